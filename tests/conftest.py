@@ -1,0 +1,44 @@
+"""Fixtures for every test that runs the Pulumi CLI."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness.emulator import Emulator  # noqa: E402
+from harness.loopback import Fence  # noqa: E402
+from harness.stack import Stack  # noqa: E402
+
+
+@pytest.fixture
+def fence():
+    """The only metadata server and proxy that a child process can find."""
+    with Fence() as server:
+        yield server
+
+
+@pytest.fixture
+def emulator():
+    with Emulator() as running:
+        yield running
+
+
+@pytest.fixture
+def new_stack(tmp_path_factory, fence, emulator):
+    """Makes stacks, with `Stack`'s keyword arguments. Each is searched for leaks afterwards."""
+    with ExitStack() as stacks:
+
+        def make(**options):
+            root = tmp_path_factory.mktemp("stack")
+            stack = Stack(root, fence, **({"emulator": emulator} | options))
+            return stacks.enter_context(closing(stack))
+
+        yield make
+    assert [each.path for each in fence.received] == [], "a command reached past the emulator"
+
+
+@pytest.fixture
+def stack(new_stack):
+    """A stack of the generic program, pointed at the emulator."""
+    return new_stack()

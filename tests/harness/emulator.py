@@ -1,0 +1,158 @@
+"""The emulator as a child process, and a client of its control endpoints."""
+
+import json
+import subprocess
+import time
+import urllib.error
+import urllib.parse
+import urllib.request
+from dataclasses import dataclass
+
+from . import leaks
+from .paths import EMULATOR
+
+PROJECT = "demo-project"
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def path_of(collection, name, location="global", project=PROJECT):
+    """A full resource name, which is also the resource's id in Pulumi."""
+    return f"projects/{project}/locations/{location}/{collection}/{name}"
+
+
+def wait_until(condition, what, seconds=60):
+    """Returns the first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting until {what}"
+        time.sleep(0.05)
+    return value
+
+
+@dataclass(frozen=True)
+class Call:
+    """One entry of the request log."""
+
+    method: str
+    path: str
+    query: dict
+    body: dict | None
+    status: int | None
+    authorization: str | None
+    user_project: str | None
+    seconds: float
+
+    @classmethod
+    def parse(cls, entry):
+        same = {key: entry[key] for key in ("method", "path", "query", "body", "status")}
+        return cls(
+            **same,
+            authorization=entry["authorization"],
+            user_project=entry["userProject"],
+            seconds=entry["elapsedMs"] / 1000,
+        )
+
+    @property
+    def name(self):
+        """The short name of the object that the call is about."""
+        created = [value for key, value in self.query.items() if key.endswith("Id")]
+        return created[0] if created else self.path.rpartition("/")[2]
+
+    @property
+    def mask(self):
+        return sorted(self.query["updateMask"].split(","))
+
+
+class Emulator:
+    project = PROJECT
+
+    def __init__(self, binary=EMULATOR):
+        self._process = subprocess.Popen([binary, "--port", "0"], stdout=subprocess.PIPE)
+        self.url = f"http://127.0.0.1:{int(self._process.stdout.readline())}"
+        self.token = leaks.new_token()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.communicate()
+
+    def control(self, method, path, body=None):
+        data = None if body is None else json.dumps(body).encode()
+        headers = {"Content-Type": "application/json"}
+        request = urllib.request.Request(
+            f"{self.url}/emulator/{path}", data, headers, method=method
+        )
+        try:
+            with _DIRECT.open(request) as reply:
+                return json.loads(reply.read() or "{}")
+        except urllib.error.HTTPError as error:
+            error.add_note(f"{method} {path}: {error.read().decode()}")
+            raise
+
+    def configure(self, **settings):
+        self.control("PATCH", "settings", settings)
+
+    def calls(self):
+        return [Call.parse(entry) for entry in self.control("GET", "requests")["requests"]]
+
+    def fault(self, kind, method=None, path="*", **keys):
+        match = {"path": path} | ({"method": method} if method else {})
+        self.control("POST", "faults", {"kind": kind} | match | keys)
+
+    def pending_faults(self):
+        return self.control("GET", "faults")["faults"]
+
+    def clear_faults(self):
+        self.control("DELETE", "faults")
+
+    def release(self):
+        """Lets every hung operation end."""
+        self.control("POST", "release", {})
+
+    def issue(self, name):
+        self.control("POST", f"issue/{name}", {})
+
+    def fail(self, name, **how):
+        self.control("POST", f"fail/{name}", how)
+
+    def attach(self, name):
+        self.control("POST", f"attach/{name}", {})
+
+    def project_number(self, project=PROJECT):
+        return self.control("GET", f"direct/v3/projects/{project}")["name"].rpartition("/")[2]
+
+    # What follows acts behind Pulumi's back, and is not logged.
+
+    def get(self, name):
+        return self.control("GET", f"direct/v1/{name}")
+
+    def names(self, collection, project=PROJECT):
+        """The full names in a collection, across locations."""
+        page = self.get(f"projects/{project}/locations/-/{collection}")
+        return sorted(each["name"] for each in page.get(collection, []))
+
+    def everything(self):
+        """The names of all objects but map entries, which cannot outlive their maps."""
+        collections = ["certificates", "certificateMaps", "dnsAuthorizations"]
+        collections += ["certificateIssuanceConfigs", "trustConfigs"]
+        return [name for collection in collections for name in self.names(collection)]
+
+    def create(self, name, /, **body):
+        """Creates the object with this full name, and returns the name."""
+        parent, _, short = name.rpartition("/")
+        collection = parent.rpartition("/")[2]
+        singular = collection.removesuffix("s").replace("Entrie", "Entry")
+        query = urllib.parse.urlencode({f"{singular}Id": short})
+        self.control("POST", f"direct/v1/{parent}?{query}", body)
+        return name
+
+    def patch(self, name, /, **fields):
+        self.control("PATCH", f"direct/v1/{name}?updateMask={','.join(fields)}", fields)
+
+    def add_labels(self, name, /, **labels):
+        self.patch(name, labels=self.get(name).get("labels", {}) | labels)
+
+    def delete(self, name):
+        self.control("DELETE", f"direct/v1/{name}")

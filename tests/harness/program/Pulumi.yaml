@@ -1,0 +1,3 @@
+name: e2e
+runtime: python
+description: Registers whatever resources.json describes
