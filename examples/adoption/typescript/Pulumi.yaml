@@ -1,0 +1,3 @@
+name: adoption
+description: Taking in certificates that already exist
+runtime: nodejs

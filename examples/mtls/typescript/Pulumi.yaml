@@ -1,0 +1,3 @@
+name: mtls
+description: A trust config for mutual TLS
+runtime: nodejs

@@ -1,0 +1,3 @@
+name: rotation
+description: A self-managed certificate from files, and its rotation
+runtime: python

@@ -1,0 +1,105 @@
+"""Each example, in each language, through up, refresh, a clean preview and destroy."""
+
+import pytest
+
+from harness import pki
+from harness.emulator import path_of
+from harness.paths import ROOT
+
+
+@pytest.fixture(params=["python", "typescript"])
+def example(request, new_stack):
+    """Makes a stack of the named example, with the given files beside the program."""
+
+    def make(name, files=None):
+        stack = new_stack(program=ROOT / "examples" / name / request.param)
+        (stack.directory / "node_modules").symlink_to(ROOT / "node_modules")
+        # `make lint` has checked the types.
+        stack.env["PULUMI_NODEJS_TRANSPILE_ONLY"] = "true"
+        write(stack, files or {})
+        return stack
+
+    return make
+
+
+def write(stack, files):
+    for name, text in files.items():
+        path = stack.directory / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+
+
+def test_every_example_has_a_test():
+    examples = {path.name for path in (ROOT / "examples").iterdir() if path.is_dir()}
+    assert {name for name in examples if f"test_{name}" not in globals()} == set()
+
+
+def test_rotation(example, emulator):
+    first, second = pki.pair(), pki.renewed(key="second")
+    stack = example("rotation", {"cert.pem": first.chain, "key.pem": first.key})
+
+    assert stack.up().changes == {"web": "create"}
+    created = stack.outputs()
+    assert created["fingerprint"] == first.fingerprint
+    stack.assert_settled()
+
+    write(stack, {"cert.pem": second.chain, "key.pem": second.key})
+    rotation = stack.up()
+    assert [(call.method, call.mask) for call in rotation.writes] == [("PATCH", ["selfManaged"])]
+    assert rotation.explanations("web", "re-key")
+    assert stack.outputs()["id"] == created["id"]
+    assert stack.outputs()["fingerprint"] == second.fingerprint
+
+    stack.destroy()
+    assert emulator.everything() == []
+
+
+def test_wildcard(example, emulator):
+    stack = example("wildcard")
+    stack.config["wildcard:domain"] = "example.com"
+
+    stack.up()
+    (certificate,) = emulator.names("certificates")
+    (certificate_map,) = emulator.names("certificateMaps")
+    entries = emulator.get(f"{certificate_map}/certificateMapEntries")["certificateMapEntries"]
+    assert {entry["hostname"] for entry in entries} == {"example.com", "*.example.com"}
+    assert stack.outputs()["record"]["name"] == "_acme-challenge.example.com."
+    assert stack.outputs()["map"] == f"//certificatemanager.googleapis.com/{certificate_map}"
+
+    emulator.issue(certificate)
+    stack.assert_settled()
+
+    stack.destroy()
+    assert emulator.everything() == []
+
+
+def test_mtls(example, emulator):
+    root = pki.authority()
+    intermediate = pki.authority("Client CA", issuer=root)
+    stack = example("mtls", {"root.pem": root.leaf, "intermediate.pem": intermediate.leaf})
+
+    stack.up()
+    (store,) = emulator.get(stack.outputs()["id"])["trustStores"]
+    assert store["trustAnchors"] == [{"pemCertificate": root.leaf}]
+    assert store["intermediateCas"] == [{"pemCertificate": intermediate.leaf}]
+    stack.assert_settled()
+
+    stack.destroy()
+    assert emulator.everything() == []
+
+
+def test_adoption(example, emulator):
+    pairs = {name: pki.pair(f"{name}.example.com") for name in ("api", "www")}
+    existing = [
+        emulator.create(path_of("certificates", name), selfManaged=pair.block)
+        for name, pair in pairs.items()
+    ]
+    stack = example("adoption", {f"certs/{name}.pem": pair.chain for name, pair in pairs.items()})
+
+    assert stack.up().changes == {"api": "import", "www": "import"}
+    assert stack.outputs()["expiries"]["api"].startswith(pairs["api"].expiry_date)
+    stack.assert_settled()
+
+    stack.destroy()
+    assert emulator.everything() == existing
+    assert {call.method for call in emulator.calls()} == {"GET"}

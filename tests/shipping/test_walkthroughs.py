@@ -1,0 +1,113 @@
+"""What a new user runs: the demo, and the commands in docs/install.md."""
+
+import hashlib
+import os
+import re
+import shlex
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from harness.paths import ROOT
+
+ROUTES = {
+    "wheel": ["Install the plugin", "Start a Python project"],
+    "npm": ["Install the plugin", "Start a TypeScript project"],
+    "git": ["Install from Git"],
+}
+
+
+def run_script(script, directory, env, timeout):
+    """Returns the output of a script that must succeed, and the processes that it left running."""
+    log = directory.with_suffix(".log")
+    directory.mkdir()
+    with log.open("w") as output:
+        shell = subprocess.Popen(
+            ["bash", "-ec", script],
+            cwd=directory,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    try:
+        assert shell.wait(timeout) == 0, log.read_text()
+        return log.read_text(), running_in_session(shell.pid)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(shell.pid, signal.SIGKILL)
+
+
+def running_in_session(session):
+    names = []
+    for process in psutil.process_iter():
+        with suppress(ProcessLookupError, psutil.NoSuchProcess):
+            if os.getsid(process.pid) == session and process.status() != psutil.STATUS_ZOMBIE:
+                names.append(process.name())
+    return names
+
+
+def commands_under(heading):
+    page = (ROOT / "docs/install.md").read_text()
+    (section,) = [each for each in page.split("\n## ") if each.startswith(heading + "\n")]
+    (commands,) = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+    return commands
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def test_the_demo_shows_a_rotation_and_leaves_nothing_behind(tmp_path, fence):
+    home = tmp_path / "home"
+    script = shlex.quote(str(ROOT / "scripts/demo.sh"))
+    output, left_running = run_script(script, home, fence.environment(home), timeout=300)
+
+    story = "2 created.*2 unchanged.*2 unchanged.*re-key.*1 updated.*2 deleted"
+    assert re.search(story, output, re.DOTALL), output
+    assert "warning" not in output
+    assert left_running == []
+    assert list(home.glob("tmp.*")) == []
+    assert fence.received == []
+
+
+@pytest.mark.dist
+@pytest.mark.parametrize("route", ROUTES)
+def test_install_route_ends_in_a_clean_preview(route, tmp_path, fence):
+    # Installing needs the registries. What follows it is kept to loopback.
+    fenced = fence.environment(tmp_path)
+    del fenced["PATH"]
+    script = [
+        *map(commands_under, ROUTES[route]),
+        shlex.join(["export", *(f"{name}={value}" for name, value in fenced.items())]),
+        commands_under("Run it against the emulator").replace("8085", str(free_port())),
+    ]
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {
+        "GCPCERTS": str(ROOT),
+        "CARGO_INSTALL_ROOT": str(tmp_path / "cargo"),
+        "CARGO_TARGET_DIR": str(ROOT / "target"),
+        "PATH": f"{tmp_path}/cargo/bin:{os.environ['PATH']}",
+        "PULUMI_HOME": str(tmp_path / "pulumi"),
+        "PULUMI_SKIP_UPDATE_CHECK": "true",
+        "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+    }
+    output, left_running = run_script("\n".join(script), tmp_path / "project", env, timeout=1800)
+
+    assert "2 created" in output
+    assert output.strip().endswith("2 unchanged"), output
+    assert left_running == ["gcpcerts-emulator"]
+    assert fence.received == []
+
+
+@pytest.mark.dist
+def test_checksums_cover_the_four_packages():
+    packages = [path for path in (ROOT / "dist").iterdir() if path.name != "SHA256SUMS"]
+    lines = {f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}" for path in packages}
+    assert set((ROOT / "dist/SHA256SUMS").read_text().splitlines()) == lines
+    assert len(lines) == 4
