@@ -1,0 +1,140 @@
+//! What a test can do behind the client's back. None of it is logged, limited or hit by faults.
+
+use http::Method;
+use serde_json::{Value, json};
+
+use crate::api::Caller;
+use crate::call::Call;
+use crate::error::{ApiError, require};
+use crate::names::{Collection, Name};
+use crate::store::Object;
+use crate::wire::{Read, set};
+use crate::{Emulator, Fault, IssuanceFailure, LoggedRequest, OperationTimes, Settings, State};
+
+impl Emulator {
+    /// The current settings.
+    pub fn settings(&self) -> Settings {
+        self.state().settings.clone()
+    }
+
+    /// Replaces the settings, for the calls from now on.
+    pub fn configure(&self, settings: Settings) {
+        self.state().settings = settings;
+    }
+
+    /// The logged requests, oldest first: all, or those for the project with this id or number.
+    pub fn requests(&self, project: Option<&str>) -> Vec<LoggedRequest> {
+        self.state().log.read(project)
+    }
+
+    /// Drops what [`Self::requests`] would give.
+    pub fn clear_requests(&self, project: Option<&str>) {
+        self.state().log.clear(project);
+    }
+
+    /// Calls the API as someone else. `target` is a path from `/v1/` on, with its query.
+    ///
+    /// A write is checked as usual, but ends at once and gives the object. A list has one page.
+    pub fn direct(&self, method: Method, target: &str, body: Value) -> Result<Value, ApiError> {
+        self.state().answer(&Call::new(method, target, Ok(body)), Caller::Outsider)
+    }
+
+    /// Every object of every project, named as its creator named it.
+    pub fn objects(&self) -> Vec<Value> {
+        let store = &self.state().store;
+        store.all().map(|object| store.render(object, &object.name.parent.project)).collect()
+    }
+
+    /// Makes a managed certificate ACTIVE, or renews it if it is. Gives the certificate.
+    pub fn issue(&self, certificate: &str) -> Result<Value, ApiError> {
+        self.change(certificate, |state, object| state.issued(object, state.clock.now()))
+    }
+
+    /// Fails a managed certificate's authorization. Gives the certificate.
+    pub fn fail(&self, certificate: &str, failure: &IssuanceFailure) -> Result<Value, ApiError> {
+        self.change(certificate, |state, object| state.failed(object, failure))
+    }
+
+    /// Attaches a map to the target HTTPS proxy with the id `proxy`. Gives the map.
+    pub fn attach(&self, map: &str, proxy: &str) -> Result<Value, ApiError> {
+        self.retarget(map, |project, targets| {
+            let proxy = format!(
+                "//compute.googleapis.com/projects/{project}/global/targetHttpsProxies/{proxy}"
+            );
+            targets.retain(|target| target.text("targetHttpsProxy") != proxy);
+            let addresses = json!([{"ipAddress": "203.0.113.1", "ports": [443]}]);
+            targets.push(json!({"targetHttpsProxy": proxy, "ipConfigs": addresses}));
+        })
+    }
+
+    /// Detaches a map from all proxies. Gives the map.
+    pub fn detach(&self, map: &str) -> Result<Value, ApiError> {
+        self.retarget(map, |_, targets| targets.clear())
+    }
+
+    /// Adds a fault, behind those that are already waiting.
+    pub fn inject(&self, fault: Fault) {
+        self.state().faults.0.push(fault);
+    }
+
+    /// The faults that are not yet spent.
+    pub fn faults(&self) -> Vec<Fault> {
+        self.state().faults.0.clone()
+    }
+
+    /// Removes all faults. An operation that hangs does so until [`Self::release`].
+    pub fn clear_faults(&self) {
+        self.state().faults.0.clear();
+    }
+
+    /// Lets every operation that hangs succeed.
+    pub fn release(&self) {
+        let state = &mut *self.state();
+        state.operations.release(state.clock.now());
+    }
+
+    /// The times of the operations that are still kept, oldest first.
+    pub fn operations(&self) -> Vec<OperationTimes> {
+        self.state().operations.times()
+    }
+
+    /// Forgets objects, operations, faults, the log and the quota used. Keeps the settings.
+    pub fn reset(&self) {
+        let mut state = self.state();
+        state.store = Default::default();
+        state.operations = Default::default();
+        state.faults = Default::default();
+        state.quota = Default::default();
+        state.log.clear(None);
+    }
+
+    fn retarget(
+        &self,
+        map: &str,
+        edit: impl FnOnce(u64, &mut Vec<Value>),
+    ) -> Result<Value, ApiError> {
+        self.change(map, |_, mut object| {
+            let parent = &object.name.parent;
+            require(parent.collection == Collection::Maps, "name", "not a certificate map")?;
+            let mut targets = object.fields.list("gclbTargets").to_vec();
+            edit(parent.number, &mut targets);
+            set(&mut object.fields, "gclbTargets", targets);
+            Ok(object)
+        })
+    }
+
+    /// Changes an object's outputs. That overrides any issuance that was due to come by itself.
+    fn change(
+        &self,
+        name: &str,
+        edit: impl FnOnce(&State, Object) -> Result<Object, ApiError>,
+    ) -> Result<Value, ApiError> {
+        let name = Name::parse(name).ok_or_else(|| ApiError::not_found(&name))?;
+        let mut state = self.state();
+        let object = edit(&state, state.store.get(&name)?.clone())?;
+        let rendered = state.store.render(&object, &name.parent.project);
+        state.store.issue_times.remove(&name.key());
+        state.store.put(object);
+        Ok(rendered)
+    }
+}

@@ -1,0 +1,53 @@
+//! The control methods over HTTP, under `/emulator/`.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::api::Caller;
+use crate::call::{Call, empty};
+use crate::error::{ApiError, Result};
+use crate::wire::Read;
+use crate::{Emulator, Fields};
+
+impl Emulator {
+    pub(crate) fn control(&self, call: Call) -> Result<Value> {
+        let path = call.path.strip_prefix("/emulator/").unwrap_or_default();
+        let (endpoint, rest) = path.split_once('/').unwrap_or((path, ""));
+        let project = call.query.get("project").map(String::as_str);
+        match (call.method.as_str(), endpoint) {
+            (_, "direct") => {
+                let path = format!("/{rest}");
+                return self.state().answer(&Call { path, ..call }, Caller::Outsider);
+            }
+            ("GET", "settings") => return Ok(json!(self.settings())),
+            ("PATCH", "settings") => {
+                let mut settings: Fields = parse(&json!(self.settings()))?;
+                settings.extend(parse::<Fields>(call.body()?)?);
+                self.configure(parse(&settings.into())?);
+                return Ok(json!(self.settings()));
+            }
+            ("GET", "requests") => return Ok(json!({"requests": self.requests(project)})),
+            ("GET", "faults") => return Ok(json!({"faults": self.faults()})),
+            ("GET", "operations") => return Ok(json!({"operations": self.operations()})),
+            ("POST", "issue") => return self.issue(rest),
+            ("POST", "fail") => {
+                return self.fail(rest, &parse::<Option<_>>(call.body()?)?.unwrap_or_default());
+            }
+            ("POST", "attach") => {
+                return self.attach(rest, call.body()?.field("proxy").as_str().unwrap_or("proxy"));
+            }
+            ("POST", "detach") => return self.detach(rest),
+            ("POST", "faults") => self.inject(parse(call.body()?)?),
+            ("POST", "release") => self.release(),
+            ("POST", "reset") => self.reset(),
+            ("DELETE", "requests") => self.clear_requests(project),
+            ("DELETE", "faults") => self.clear_faults(),
+            _ => return Err(call.unknown()),
+        }
+        Ok(empty())
+    }
+}
+
+fn parse<T: DeserializeOwned>(body: &Value) -> Result<T> {
+    T::deserialize(body).map_err(|error| ApiError::new(400, format!("invalid body: {error}")))
+}

@@ -1,0 +1,144 @@
+//! The objects, and who refers to whom.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::Fields;
+use crate::error::{ApiError, Result, SERVICE};
+use crate::names::{Collection, Name, Parent, project_number};
+use crate::wire::{Read, set};
+
+#[derive(Clone)]
+pub(crate) struct Object {
+    pub(crate) name: Name,
+    /// What a read returns, short of the fields that [`Store::render`] derives.
+    pub(crate) fields: Fields,
+}
+
+impl Object {
+    /// The keys of the objects that cannot be deleted while this one exists.
+    fn references(&self) -> Vec<String> {
+        let managed = self.fields.field("managed");
+        (self.fields.texts("certificates").chain(managed.texts("dnsAuthorizations")))
+            .chain(managed.field("issuanceConfig").as_str())
+            .map(str::to_owned)
+            // Guess: a map with entries is in use.
+            .chain(self.name.parent.map_name().map(|map| map.key()))
+            .collect()
+    }
+}
+
+/// Objects by [`Name::key`].
+#[derive(Default)]
+pub(crate) struct Store {
+    objects: BTreeMap<String, Object>,
+    holders: HashMap<String, BTreeSet<String>>,
+    project_ids: HashMap<u64, String>,
+    /// When the certificate under each key turns ACTIVE by itself.
+    pub(crate) issue_times: BTreeMap<String, Duration>,
+}
+
+impl Store {
+    pub(crate) fn find(&self, key: &str) -> Option<&Object> {
+        self.objects.get(key)
+    }
+
+    pub(crate) fn get(&self, name: &Name) -> Result<&Object> {
+        self.find(&name.key()).ok_or_else(|| ApiError::not_found(name))
+    }
+
+    pub(crate) fn put(&mut self, object: Object) {
+        let key = object.name.key();
+        self.unlink(&key);
+        for target in object.references() {
+            self.holders.entry(target).or_default().insert(key.clone());
+        }
+        self.objects.insert(key, object);
+    }
+
+    pub(crate) fn remove(&mut self, name: &Name) {
+        let key = name.key();
+        self.unlink(&key);
+        self.objects.remove(&key);
+        self.issue_times.remove(&key);
+    }
+
+    fn unlink(&mut self, key: &str) {
+        for target in self.find(key).map(Object::references).unwrap_or_default() {
+            if let Some(holders) = self.holders.get_mut(&target) {
+                holders.remove(key);
+                if holders.is_empty() {
+                    self.holders.remove(&target);
+                }
+            }
+        }
+    }
+
+    /// The keys of the objects that refer to this one.
+    pub(crate) fn holders(&self, key: &str) -> impl Iterator<Item = &String> {
+        self.holders.get(key).into_iter().flatten()
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Object> {
+        self.objects.values()
+    }
+
+    /// The objects of one collection in all locations and maps of `parent`'s project, by name.
+    pub(crate) fn in_project(&self, parent: &Parent) -> impl Iterator<Item = &Object> {
+        let keys = format!("projects/{}/", parent.number)..format!("projects/{}0", parent.number);
+        (self.objects.range(keys).map(|(_, object)| object))
+            .filter(|object| object.name.parent.collection == parent.collection)
+    }
+
+    /// The objects under `parent`, by name. The location `-` stands for all.
+    pub(crate) fn under(&self, parent: &Parent) -> impl Iterator<Item = &Object> {
+        self.in_project(parent).filter(|object| {
+            let Parent { location, map, .. } = &object.name.parent;
+            *map == parent.map && (parent.location == "-" || *location == parent.location)
+        })
+    }
+
+    /// The object as a client reads it.
+    ///
+    /// Guess: its name has the project as the reader spelled it, be that a number.
+    pub(crate) fn render(&self, object: &Object, project: &str) -> Value {
+        let mut fields = object.fields.clone();
+        set(&mut fields, "name", object.name.under(&project));
+        match object.name.parent.collection {
+            Collection::Certificates => {
+                // Guess: `usedBy` has project numbers, and is up to date at once.
+                let key = object.name.key();
+                let users = self.holders(&key).map(|key| json!({"name": full_name(key)}));
+                set(&mut fields, "usedBy", users.collect::<Value>());
+            }
+            Collection::Entries => {
+                // Guess: an entry is ACTIVE as soon as its map is attached.
+                let map = object.name.parent.map_name().and_then(|map| self.find(&map.key()));
+                let attached = map.is_some_and(|map| map.fields.has("gclbTargets"));
+                set(&mut fields, "state", if attached { "ACTIVE" } else { "PENDING" });
+            }
+            _ => {}
+        }
+        fields.into()
+    }
+
+    /// The number of a project, whose id is remembered for [`Self::project_id`].
+    pub(crate) fn meet_project(&mut self, project: &str) -> u64 {
+        let number = project_number(project);
+        if project.parse::<u64>().is_err() {
+            self.project_ids.entry(number).or_insert_with(|| project.to_owned());
+        }
+        number
+    }
+
+    pub(crate) fn project_id(&self, number: u64) -> String {
+        self.project_ids.get(&number).cloned().unwrap_or_else(|| format!("project-{number}"))
+    }
+}
+
+/// The `//service/...` form of a name.
+pub(crate) fn full_name(key: &str) -> String {
+    format!("//{SERVICE}/{key}")
+}
