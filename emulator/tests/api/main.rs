@@ -1,0 +1,14 @@
+//! The emulator, through its public surface.
+
+// A failed assumption in a helper should fail its test.
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::unwrap_used)]
+
+mod certificates;
+mod command;
+mod faults;
+mod lists;
+mod maps;
+mod operations;
+mod recordings;
+mod support;
+mod trust;

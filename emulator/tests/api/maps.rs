@@ -1,0 +1,85 @@
+use serde_json::{Value, json};
+
+use crate::support::{Client, Pair, name, numbered};
+
+const ENTRY: &str = "certificateMaps/m/certificateMapEntries/e";
+const CREATE: &str = "certificateMaps/m/certificateMapEntries?certificateMapEntryId=";
+
+fn entry(hostname: &str, certificate: &str) -> Value {
+    json!({"hostname": hostname, "certificates": [name(&format!("certificates/{certificate}"))]})
+}
+
+fn serving() -> Client {
+    let client = Client::new();
+    client.seed("certificateMaps?certificateMapId=m", json!({}));
+    client.seed("certificates?certificateId=wild", Pair::new(&["*.a.test"]).body());
+    client.seed(&format!("{CREATE}e"), entry("www.a.test", "wild"));
+    client
+}
+
+#[tokio::test]
+async fn bad_entries_are_refused() {
+    let client = serving();
+    client.seed("certificates?certificateId=bare", Pair::new(&[]).body());
+    let mut edge = Pair::new(&["b.test"]).body();
+    edge["scope"] = json!("EDGE_CACHE");
+    client.seed("certificates?certificateId=edge", edge);
+    let foreign = "projects/other/locations/global/certificates/wild";
+    let cases = [
+        (entry("a.test", "wild"), "does not cover map entry hostname"),
+        (entry("x.y.a.test", "wild"), "does not cover map entry hostname"),
+        (entry("example.com", "bare"), "does not cover map entry hostname"),
+        (entry("b.test", "edge"), "DEFAULT scope"),
+        (entry("x.a.test", "absent"), "doesn't exist"),
+        (entry("WWW.a.test", "wild"), "already exists"),
+        (json!({"matcher": "PRIMARY", "certificates": [foreign]}), "invalid certificate name"),
+        (json!({"matcher": "PRIMARY"}), "1 to 4"),
+        (json!({"matcher": "PRIMARY", "hostname": "a.test"}), "exactly one"),
+    ];
+    for (body, text) in cases {
+        client.refused("POST", &format!("{CREATE}f"), body, text).await;
+    }
+}
+
+#[tokio::test]
+async fn what_is_in_use_cannot_be_deleted_until_it_is_let_go() {
+    let client = serving();
+    let user = format!("//certificatemanager.googleapis.com/{}", numbered(ENTRY));
+    assert_eq!(client.get("certificates/wild").await["usedBy"], json!([{"name": user}]));
+    let error = client.refused("DELETE", "certificates/wild", Value::Null, "can't delete").await;
+    assert_eq!(error["status"], "FAILED_PRECONDITION");
+    let violation = &error["details"][0]["violations"][0];
+    assert_eq!(violation["type"], "RESOURCE_STILL_IN_USE");
+    assert_eq!(violation["subject"], numbered("certificates/wild"));
+    client.refused("DELETE", "certificateMaps/m", Value::Null, "can't delete").await;
+
+    client.seed("certificates?certificateId=www", Pair::new(&["www.a.test"]).body());
+    client.ok("PATCH", &format!("{ENTRY}?updateMask=certificates"), entry("", "www")).await;
+    for path in ["certificates/wild", ENTRY, "certificates/www", "certificateMaps/m"] {
+        client.ok("DELETE", path, Value::Null).await;
+    }
+    assert!(client.0.objects().is_empty());
+}
+
+#[tokio::test]
+async fn an_attached_map_serves_and_is_held() {
+    let client = serving();
+    let map = name("certificateMaps/m");
+    client.ok("POST", &format!("/emulator/attach/{map}"), json!({"proxy": "edge"})).await;
+    assert_eq!(client.get(ENTRY).await["state"], "ACTIVE");
+    client.ok("DELETE", ENTRY, Value::Null).await;
+    let error = client.refused("DELETE", "certificateMaps/m", Value::Null, "can't delete").await;
+    assert!(error["details"].to_string().contains("targetHttpsProxies/edge"));
+
+    client.ok("POST", &format!("/emulator/detach/{map}"), Value::Null).await;
+    client.ok("DELETE", "certificateMaps/m", Value::Null).await;
+}
+
+#[tokio::test]
+async fn a_project_answers_to_its_id_and_its_number() {
+    let client = serving();
+    let project = client.get("/v3/projects/demo").await;
+    assert_eq!(client.get(&format!("/v3/{}", project["name"].as_str().unwrap())).await, project);
+    assert_eq!(client.status(&format!("/v1/{}", numbered(ENTRY))).await, 200);
+    assert_ne!(client.get("/v3/projects/other").await["name"], project["name"]);
+}

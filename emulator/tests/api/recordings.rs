@@ -1,0 +1,95 @@
+//! Replays recordings of the real service, which are kept beside the repository.
+
+use std::io::Write;
+use std::path::Path;
+
+use gcpcerts_emulator::project_number;
+use rcgen::{KeyPair, PKCS_RSA_SHA256};
+use serde_json::{Value, json};
+
+use crate::support::{Client, Pair};
+
+/// Files that continue another come after it.
+const SESSIONS: [&[&str]; 5] = [
+    &["certificate-self-managed-create", "certificate-self-managed-patch-without-key"],
+    &["certificate-managed-dns-create", "certificate-managed-patch-refused"],
+    &["map-and-entry-create", "map-entry-patch-certificates"],
+    &["trust-config-maximal"],
+    &["trust-config-minimal"],
+];
+
+#[tokio::test]
+async fn every_recording_replays() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/recordings");
+    let Ok(files) = folder.read_dir() else {
+        // Unlike `eprintln!`, this is not captured.
+        writeln!(std::io::stderr(), "SKIPPED: no recordings in ../shared/recordings").unwrap();
+        return;
+    };
+    for file in files.map(|file| file.unwrap().file_name().into_string().unwrap()) {
+        if let Some(stem) = file.strip_suffix(".json").filter(|stem| !stem.ends_with("discovery")) {
+            assert!(SESSIONS.concat().contains(&stem), "{file} is not replayed");
+        }
+    }
+
+    let pair = Pair::with_key(&[], KeyPair::generate_for(&PKCS_RSA_SHA256).unwrap());
+    for session in SESSIONS {
+        let client = Client::new();
+        for file in session {
+            let text = std::fs::read_to_string(folder.join(format!("{file}.json"))).unwrap();
+            replay(&client, file, &fill_in(&text, &pair)).await;
+        }
+    }
+}
+
+/// Fills in the placeholders. A recorded certificate's key is gone, so `pair` replaces it.
+fn fill_in(recording: &str, pair: &Pair) -> Vec<Value> {
+    let escaped = |pem: &str| pem.trim_end().replace('\n', "\\n");
+    let mut text = recording
+        .replace("${projectId}", "demo")
+        .replace("${projectNumber}", &project_number("demo").to_string())
+        .replace("${uniqueId}", "x1")
+        .replace("<private key>", &escaped(&pair.key.serialize_pem()));
+    if text.contains("selfManaged") {
+        let end = "-----END CERTIFICATE-----";
+        let range = text.find("-----BEGIN").unwrap()..text.find(end).unwrap() + end.len();
+        text = text.replace(text.get(range).unwrap(), &escaped(&pair.certificate));
+    }
+    serde_json::from_str(&text).unwrap()
+}
+
+async fn replay(client: &Client, file: &str, exchanges: &[Value]) {
+    let mut operation = String::new();
+    for exchange in exchanges {
+        let method = exchange["method"].as_str().unwrap();
+        let url = exchange["url"].as_str().unwrap().replace("${operationID}", &operation);
+        let path = url.strip_prefix("https://certificatemanager.googleapis.com").unwrap();
+        let (status, mut reply) = client.call(method, path, exchange["requestBody"].clone()).await;
+        if let Some((_, id)) = reply["name"].as_str().and_then(|it| it.split_once("/operations/")) {
+            operation = id.to_owned();
+        }
+
+        let expected = exchange["responseBody"].to_string().replace("${operationID}", &operation);
+        let mut expected: Value = serde_json::from_str(&expected).unwrap();
+        if expected["done"] == true && expected["response"].is_null() {
+            // The recorder overwrites `done`.
+            expected["done"] = json!(false);
+        }
+        if let Some(error) = reply.get_mut("error").and_then(Value::as_object_mut) {
+            // The recorder drops `details`.
+            error.remove("details");
+        }
+        blank_what_varies(&mut reply);
+        blank_what_varies(&mut expected);
+        assert_eq!((json!(status), reply), (exchange["status"].clone(), expected), "{file}: {url}");
+    }
+}
+
+fn blank_what_varies(value: &mut Value) {
+    for (key, field) in value.as_object_mut().into_iter().flatten() {
+        if key.ends_with("Time") || key == "etag" || key == "data" {
+            *field = json!(field.as_str().is_some_and(|text| !text.is_empty()));
+        }
+        blank_what_varies(field);
+    }
+}
