@@ -12,12 +12,27 @@ from . import leaks
 from .paths import EMULATOR
 
 PROJECT = "demo-project"
+# The top-level collections, each before any that its objects can refer to.
+COLLECTIONS = [
+    "certificateMaps",
+    "certificates",
+    "dnsAuthorizations",
+    "certificateIssuanceConfigs",
+    "trustConfigs",
+]
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def path_of(collection, name, location="global", project=PROJECT):
     """A full resource name, which is also the resource's id in Pulumi."""
     return f"projects/{project}/locations/{location}/{collection}/{name}"
+
+
+def creation_path(name):
+    """The path and query to POST to, to create the object with this full name."""
+    parent, _, short = name.rpartition("/")
+    singular = parent.rpartition("/")[2].removesuffix("s").replace("Entrie", "Entry")
+    return f"{parent}?{urllib.parse.urlencode({f'{singular}Id': short})}"
 
 
 def wait_until(condition, what, seconds=60):
@@ -135,17 +150,11 @@ class Emulator:
 
     def everything(self):
         """The names of all objects but map entries, which cannot outlive their maps."""
-        collections = ["certificates", "certificateMaps", "dnsAuthorizations"]
-        collections += ["certificateIssuanceConfigs", "trustConfigs"]
-        return [name for collection in collections for name in self.names(collection)]
+        return [name for collection in COLLECTIONS for name in self.names(collection)]
 
     def create(self, name, /, **body):
         """Creates the object with this full name, and returns the name."""
-        parent, _, short = name.rpartition("/")
-        collection = parent.rpartition("/")[2]
-        singular = collection.removesuffix("s").replace("Entrie", "Entry")
-        query = urllib.parse.urlencode({f"{singular}Id": short})
-        self.control("POST", f"direct/v1/{parent}?{query}", body)
+        self.control("POST", f"direct/v1/{creation_path(name)}", body)
         return name
 
     def patch(self, name, /, **fields):

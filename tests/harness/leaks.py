@@ -11,7 +11,10 @@ _needles = {}
 
 def new_token(purpose="token"):
     """A fresh credential that the search looks for from now on."""
-    token = f"ya29.{purpose}-{secrets.token_hex(12)}"
+    return watch_token(purpose, f"ya29.{purpose}-{secrets.token_hex(12)}")
+
+
+def watch_token(purpose, token):
     _needles[token] = f"a token ({purpose})"
     return token
 

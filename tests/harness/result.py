@@ -10,6 +10,12 @@ def label_of(urn):
     return urn.rpartition("::")[2]
 
 
+def assert_mentions(text, *words):
+    """Each of `words` is in `text`, in any case."""
+    missing = [word for word in words if word.lower() not in text.lower()]
+    assert not missing, f"{missing} not in:\n{text}"
+
+
 @dataclass(frozen=True)
 class Result:
     code: int
@@ -71,9 +77,22 @@ class Result:
         lines = self.messages(label, severity)
         return [line for line in lines if tag in line.partition(":")[0].split(", ")]
 
+    def explanation(self, label, tag, severity=None):
+        """The one such line."""
+        lines = self.explanations(label, tag, severity)
+        assert len(lines) == 1, f"{len(lines)} `{tag}` lines about {label}:\n{self.output}"
+        return lines[0]
+
     @property
     def writes(self):
         return [call for call in self.calls if call.method != "GET"]
+
+    @property
+    def patches(self):
+        """Short name to update mask. Fails if anything else was written, or anything twice."""
+        masks = {call.name: call.mask for call in self.writes if call.method == "PATCH"}
+        assert len(masks) == len(self.writes), self.writes
+        return masks
 
     def assert_quiet(self):
         """No change was shown, and nothing was written."""

@@ -56,6 +56,10 @@ class Command:
                 if os.getsid(process.pid) == self._process.pid:
                     yield process
 
+    def has_said(self, text):
+        """Whether `text` is in a message so far, passing status lines included."""
+        return self._events.exists() and text in self._events.read_text()
+
     def interrupt(self):
         """Ctrl-C, which a terminal sends to the foreground process group."""
         os.killpg(self._process.pid, signal.SIGINT)
@@ -201,6 +205,10 @@ class Stack:
         self.refresh(flags=["--expect-no-changes"]).assert_quiet()
         self.preview(flags=["--expect-no-changes"]).assert_quiet()
 
+    def refusal(self, *resources):
+        """The errors of a preview that must fail."""
+        return self.preview(*resources, ok=False).errors()
+
     def deployment(self):
         """The stored state, with its secrets encrypted."""
         return json.loads(self._checkpoint.read_text())["checkpoint"].get("latest", {})
@@ -213,6 +221,9 @@ class Stack:
     def state(self):
         """Logical name to stored entry, decrypted."""
         return {label_of(each["urn"]): each for each in self.resources() if not each.get("delete")}
+
+    def id(self, label):
+        return self.state()[label]["id"]
 
     def sealed(self, label):
         """One stored entry as it lies on disk."""
@@ -234,6 +245,14 @@ class Stack:
         path = self.new_file("state.json")
         path.write_text(json.dumps({"version": 3, "deployment": deployment}))
         self.run("stack", "import", "--file", str(path))
+
+    def import_objects(self, resources, ids, *flags):
+        """Runs `pulumi import` for `resources`, whose ids are under their logical names."""
+        listed = [{"type": r.token, "name": r.label, "id": ids[r.label]} for r in resources]
+        path = self.new_file("import.json")
+        path.write_text(json.dumps({"resources": listed}))
+        flags = flags or ["--generate-code=false"]
+        return self.run("import", "--file", str(path), "--protect=false", *flags)
 
     def records(self):
         """Every output, event log, checkpoint, backup, plan and log file that commands left."""

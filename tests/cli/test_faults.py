@@ -1,0 +1,207 @@
+"""Nothing is lost and nothing leaks when calls fail.
+
+Each case has a project of its own, so that one command meets many faults.
+"""
+
+import pytest
+
+from harness import pki
+from harness.emulator import path_of
+from harness.loopback import Server
+from harness.result import assert_mentions
+from harness.samples import IDS, all_six, rotated, sites, trust, trusting, uploaded
+
+KEEP_GOING = ["--continue-on-error"]
+
+
+def project(label):
+    return f"case-{label}"
+
+
+def case(label, kind=uploaded):
+    return kind(label).but(project=project(label))
+
+
+@pytest.fixture
+def fault(emulator):
+    def inject(label, kind, method=None, path="*", **keys):
+        emulator.fault(kind, method, f"/v1/projects/{project(label)}/{path}", **keys)
+
+    return inject
+
+
+def writes_of(result, label):
+    return [call for call in result.writes if f"/{project(label)}/" in call.path]
+
+
+def test_passing_faults_are_retried(stack, emulator, fault):
+    kinds = {"busy": ("error", {"status": 503}), "rate": ("rateLimited", {}), "drop": ("drop", {})}
+    labels = ["patient"]
+    fault("patient", "error", "POST", status=503, retryAfter=3)
+    for name, (kind, keys) in kinds.items():
+        labels += [f"{name}-write", f"{name}-poll"]
+        fault(f"{name}-write", kind, "POST", **keys)
+        fault(f"{name}-poll", kind, "GET", "*/operations/*", **keys)
+
+    result = stack.up(*map(case, labels))
+
+    assert emulator.pending_faults() == []
+    for label in labels:
+        assert emulator.names("certificates", project(label)) == [stack.id(label)]
+        assert len(writes_of(result, label)) == (1 if label.endswith("poll") else 2)
+    refused, retried = writes_of(result, "patient")
+    assert retried.seconds - refused.seconds >= 3
+
+    fault("busy-write", "error", "DELETE", status=503)
+    fault("drop-write", "loseReply", "DELETE")
+    stack.destroy()
+    assert [
+        name for label in labels for name in emulator.names("certificates", project(label))
+    ] == []
+
+
+def test_faults_that_waiting_cannot_cure_fail_at_once(stack, fault):
+    with Server(lambda _: (200, {})) as elsewhere:
+        fault("denied", "permissionDenied", "POST", times=0)
+        fault("full", "quotaExhausted", "POST", times=0)
+        fault("moved", "redirect", "POST", location=f"{elsewhere.url}/v1/x", times=0)
+        labels = ["denied", "full", "moved"]
+
+        result = stack.up(*map(case, labels), flags=KEEP_GOING, ok=False)
+
+    assert [len(writes_of(result, label)) for label in labels] == [1, 1, 1]
+    assert_mentions(result.errors("denied"), "certificatemanager.certs.create")
+    assert_mentions(result.errors("full"), "quota")
+    assert_mentions(result.errors("moved"), "redirect")
+    assert elsewhere.received == []
+    assert stack.state() == {}
+
+
+def test_a_write_whose_reply_is_lost_ends_in_state_once(stack, emulator, fault):
+    resources = [
+        case("closed").without("name"),
+        case("errored").without("name"),
+        case("map", sites).without("name"),
+    ]
+    fault("closed", "loseReply", "POST")
+    fault("errored", "loseReply", "POST", status=503)
+    fault("map", "loseReply", "POST")
+
+    stack.up(*resources)
+
+    for label in ("closed", "errored"):
+        assert emulator.names("certificates", project(label)) == [stack.id(label)]
+    assert emulator.names("certificateMaps", project("map")) == [stack.id("map")]
+
+    fault("closed", "loseReply", "PATCH")
+    stack.up(rotated(resources[0], pki.renewed()), *resources[1:])
+    assert emulator.pending_faults() == []
+    assert stack.state()["closed"]["outputs"]["fingerprintSha256"] == pki.renewed().fingerprint
+    stack.assert_settled()
+
+
+def test_a_name_that_is_someone_elses_is_never_taken_over(stack, emulator, fault):
+    labels = ["before", "race", "retry-race", "twin"]
+    ids = {label: path_of("certificateMaps", label, project=project(label)) for label in labels}
+    emulator.create(ids["before"], description="someone else's")
+    fault("race", "createFirst", "POST")
+    for label in ("retry-race", "twin"):
+        fault(label, "drop", "POST")
+    fault("retry-race", "createFirst", "POST")
+    fault("twin", "createFirst", "POST", body={"description": "ours"})
+    resources = [case(label, sites).but(description="ours") for label in labels]
+
+    result = stack.up(*resources, flags=KEEP_GOING, ok=False)
+
+    assert emulator.pending_faults() == []
+    assert stack.state() == {}
+    for label, name in ids.items():
+        assert_mentions(result.errors(label), "pulumi import", resources[0].token, name)
+        assert emulator.get(name)["name"] == name
+    assert {call.method for call in result.writes} == {"POST"}
+
+
+def test_a_create_that_does_not_end_well_leaves_its_id_and_converges(stack, emulator, fault):
+    labels = ["slow", "slow-gone", "failed", "failed-gone", "unreadable"]
+    fault("slow", "hangOperation", "POST")
+    fault("slow-gone", "hangOperation", "POST")
+    fault("failed", "failOperation", "POST", applied=True, message="the disk is full")
+    fault("failed-gone", "failOperation", "POST")
+    fault("unreadable", "permissionDenied", "GET", "*/operations/*", times=0)
+    resources = [case(label).without("name") for label in labels]
+    impatient = [each.using(custom_timeouts={"create": "2s"}) for each in resources]
+
+    result = stack.up(*impatient, flags=KEEP_GOING, ok=False)
+
+    assert_mentions(result.errors("failed"), "the disk is full")
+    partial = {label: each["id"] for label, each in stack.state().items() if each.get("initErrors")}
+    assert sorted(partial) == sorted(labels)
+
+    emulator.clear_faults()
+    emulator.release()
+    emulator.delete(partial["slow-gone"])
+    stack.up(*resources)
+
+    for label, name in partial.items():
+        assert emulator.names("certificates", project(label)) == [name] == [stack.id(label)]
+        assert "initErrors" not in stack.state()[label]
+    stack.assert_settled()
+
+
+def test_a_rotation_that_fails_keeps_the_old_pair_and_is_tried_again(stack, fault):
+    resources = [case("refused"), case("failed")]
+    stack.up(*resources)
+    before = {label: (each["inputs"], each["outputs"]) for label, each in stack.state().items()}
+    fault("refused", "error", "PATCH", status=400)
+    fault("failed", "failOperation", "PATCH")
+
+    renewed = [rotated(each, pki.renewed(key="second")) for each in resources]
+    assert stack.up(*renewed, flags=KEEP_GOING, ok=False).failed == {"refused", "failed"}
+
+    assert {label: (e["inputs"], e["outputs"]) for label, e in stack.state().items()} == before
+    assert stack.up().patches == {"refused": ["selfManaged"], "failed": ["selfManaged"]}
+
+
+def test_only_a_definite_404_drops_a_resource_in_a_refresh(stack, emulator, fault):
+    labels = ["denied", "disabled", "unauthenticated", "invalid", "moved", "gone"]
+    stack.up(*map(case, labels))
+    emulator.delete(stack.id("gone"))
+    fault("denied", "permissionDenied", times=0)
+    fault("disabled", "apiDisabled", times=0)
+    fault("unauthenticated", "error", status=401, times=0)
+    fault("invalid", "error", status=400, message="Resource was not found", times=0)
+    fault("moved", "redirect", location=f"{emulator.url}/v1/{IDS['web']}", times=0)
+
+    stack.refresh(ok=False)
+
+    assert sorted(stack.state()) == sorted(labels[:-1])
+
+
+def test_a_stale_etag_converges_and_keeps_the_other_change(stack, emulator):
+    stack.up(trust().but(labels={"team": "web"}))
+    theirs = {"labels": {"audit": "theirs"}, "description": "theirs"}
+    emulator.fault("changeFirst", "PATCH", body=theirs)
+    other_root = trusting(pki.authority("Other Root"))
+
+    result = stack.up(trust().but(labels={"team": "edge"}, trustStores=other_root))
+
+    assert [call.status for call in result.writes] == [409, 200]
+    live = emulator.get(IDS["trust"])
+    assert live["labels"] == {"team": "edge", "audit": "theirs"}
+    assert (live["description"], live["trustStores"]) == ("theirs", other_root)
+
+
+def test_a_key_or_token_that_the_server_echoes_is_not_shown(stack, emulator, fault):
+    """The search for secrets that ends every test is the main assertion here."""
+    stack.up(case("rotated"), *all_six().values())
+    fault("refused", "error", "POST", status=400, message="echo-one", echo=True)
+    fault("failed", "failOperation", "POST", message="echo-two", echo=True, applied=True)
+    fault("rotated", "error", "PATCH", status=400, message="echo-three", echo=True)
+    fault("retried", "error", "POST", status=503, echo=True)
+    rsa = pki.renewed(kind="rsa2048")
+    resources = [rotated(case(each), rsa) for each in ("refused", "failed", "rotated", "retried")]
+
+    result = stack.up(*resources, *all_six().values(), flags=[*KEEP_GOING, "--debug"], ok=False)
+
+    assert emulator.pending_faults() == []
+    assert_mentions(result.errors(), "echo-one", "echo-two", "echo-three")

@@ -1,0 +1,133 @@
+"""A new pair is an explained update in place; a harmful one is refused."""
+
+import pytest
+
+from harness import pki
+from harness.describe import secret, unknown
+from harness.result import assert_mentions
+from harness.samples import rotated, uploaded
+
+EXPIRED = pki.pair(days=(-100, -5))
+
+
+def test_a_new_pair_is_one_patch_and_one_tagged_line(stack, emulator):
+    old = pki.pair("www.example.com", "old.example.com")
+    names = ("www.example.com", "old.example.com")
+    new_pairs = {
+        "renewal": pki.renewed(*names),
+        "re-key": pki.renewed(*names, key="second"),
+        "names-added": pki.renewed(*names, "new.example.com"),
+        "names-removed": pki.renewed("www.example.com"),
+        "issuer-changed": pki.renewed(*names, issuer=pki.authority("Other Root")),
+    }
+    stack.up(*[uploaded(tag, old) for tag in new_pairs])
+    ids = emulator.everything()
+
+    preview = stack.preview(*[uploaded(tag, pair) for tag, pair in new_pairs.items()])
+    result = stack.up()
+
+    assert preview.changes == result.changes == dict.fromkeys(new_pairs, "update")
+    assert result.patches == {tag: ["selfManaged"] for tag in new_pairs}
+    assert sorted(stack.id(tag) for tag in new_pairs) == ids
+    for tag, pair in new_pairs.items():
+        line = preview.explanation(tag, tag)
+        assert line == result.explanation(tag, tag)
+        assert_mentions(line, "www.example.com", pair.expiry_date)
+        assert_mentions(line, old.fingerprint[:8], pair.fingerprint[:8])
+        assert preview.outputs(tag)["fingerprintSha256"] == pair.fingerprint
+        assert emulator.get(stack.id(tag))["pemCertificate"] == pair.chain
+    assert preview.explanations("renewal", "re-key") == []
+    assert "new.example.com" in preview.explanation("names-added", "names-added")
+    assert "old.example.com" in preview.explanation("names-removed", "names-removed")
+    assert "Other Root" in preview.explanation("issuer-changed", "issuer-changed")
+    assert list(preview.diff("renewal")) == ["selfManaged.pemCertificate"]
+    assert "selfManaged.pemPrivateKey" in preview.diff("re-key")
+    stack.assert_settled()
+
+
+def test_a_swap_outside_is_drift_and_up_restores_ours_with_a_warning(stack, emulator):
+    stack.up(uploaded("renewed"), uploaded("re-keyed"), uploaded("labelled"), uploaded("deleted"))
+    emulator.patch(stack.id("renewed"), selfManaged=pki.renewed().block)
+    emulator.patch(stack.id("re-keyed"), selfManaged=pki.renewed(key="second").block)
+    emulator.add_labels(stack.id("labelled"), owner="someone-else")
+    emulator.delete(stack.id("deleted"))
+
+    refreshed = stack.refresh()
+
+    assert refreshed.changes == {"renewed": "update", "re-keyed": "update", "deleted": "delete"}
+    assert refreshed.messages("renewed") == refreshed.messages("re-keyed") == []
+    assert stack.state()["re-keyed"]["inputs"]["selfManaged"]["pemPrivateKey"] == pki.pair().key
+
+    restored = stack.up()
+
+    assert restored.changes == {"renewed": "update", "re-keyed": "update", "deleted": "create"}
+    for label in ("renewed", "re-keyed"):
+        restored.explanation(label, "rollback", "warning")
+        assert emulator.get(stack.id(label))["pemCertificate"] == pki.pair().chain
+    stack.assert_settled()
+
+
+def test_harmful_material_is_refused_and_leaves_state_as_it_was(stack):
+    web, good, other = uploaded("web"), pki.pair(), pki.renewed(key="second")
+    third = pki.pair(key="third")
+    mismatch = ("selfManaged.pemPrivateKey", "does not match")
+    cases = [
+        (good.block | {"pemPrivateKey": other.key}, mismatch),
+        (good.block | {"pemCertificate": other.chain}, mismatch),
+        (other.block | {"pemPrivateKey": secret(third.key)}, mismatch),
+        (good.block | {"pemCertificate": "no such thing"}, ("selfManaged.pemCertificate", "PEM")),
+        (EXPIRED.block, ("expired", EXPIRED.expiry_date)),
+    ]
+    stack.up(web)
+    before = stack.resources()
+
+    for block, words in cases:
+        assert_mentions(stack.refusal(web.but(selfManaged=block)), *words)
+    for block, _ in (cases[0], cases[-1]):
+        assert stack.up(web.but(selfManaged=block), ok=False).writes == []
+        assert stack.resources() == before
+
+
+def test_a_mismatched_first_pair_is_never_sent(stack):
+    block = pki.pair().block | {"pemPrivateKey": unknown(pki.pair(key="second").key)}
+
+    result = stack.up(uploaded("web").but(selfManaged=block), ok=False)
+
+    assert_mentions(result.errors(), "selfManaged.pemPrivateKey", "does not match")
+    assert result.writes == []
+
+
+def test_a_pair_unknown_in_preview_may_change_and_is_judged_before_the_write(stack):
+    web = uploaded("web")
+    stack.up(web)
+
+    assert stack.preview(web.but(selfManaged=unknown(EXPIRED.block))).changes == {"web": "update"}
+    refused = stack.up(ok=False)
+
+    assert_mentions(refused.errors(), "expired")
+    assert refused.writes == []
+    stack.up(web.but(selfManaged=unknown(pki.pair().block))).assert_quiet()
+
+
+def test_refuse_chooses_which_kinds_of_change_are_errors(stack):
+    web = uploaded("web")
+    stack.up(web)
+    stack.config["refuse"] = ["re-key"]
+
+    assert_mentions(stack.refusal(rotated(web, pki.renewed(key="second"))), "re-key", "refuse")
+
+    allowed = stack.up(rotated(web, EXPIRED))
+    assert allowed.patches == {"web": ["selfManaged"]}
+    allowed.explanation("web", "expired")
+
+
+@pytest.mark.parametrize(("days", "warned"), [(None, {"expired", "soon"}), (5, {"expired"})])
+def test_being_expired_or_close_to_it_is_only_a_warning(stack, days, warned):
+    pairs = {"expired": EXPIRED, "soon": pki.pair(days=(-80, 10)), "fine": pki.pair()}
+    if days:
+        stack.config["expiryWarningDays"] = days
+
+    result = stack.up(*[uploaded(label, pair) for label, pair in pairs.items()])
+
+    assert {label for label in pairs if "expire" in result.warnings(label)} == warned
+    assert EXPIRED.expiry_date in result.warnings("expired")

@@ -1,0 +1,141 @@
+"""PEM as people really have it. The provider's unit tests cover the remaining forms."""
+
+import base64
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.serialization import (
+    BestAvailableEncryption,
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    pkcs7,
+    pkcs12,
+)
+
+from harness import pki
+from harness.result import assert_mentions
+from harness.samples import IDS, pems, trust, trusting, uploaded
+
+PAIR = pki.pair(issuer=pki.authority("Intermediate", pki.authority()))
+LEAF, MIDDLE, ROOT = PAIR.blocks
+P256_PARAMETERS = "-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n"
+LOCKED = BestAvailableEncryption(b"passphrase")
+
+
+def each_block(change):
+    return "".join(map(change, PAIR.blocks)), change(PAIR.key)
+
+
+UNTIDY = {
+    "byte-order-marks": each_block(lambda pem: "\ufeff" + pem),
+    "indented": each_block(lambda pem: "\n    " + pem.replace("\n", "  \n\n    ")),
+    "glued": each_block(str.strip),
+    "spaces": each_block(lambda pem: pem.replace("\n", " ")),
+    "escaped": each_block(lambda pem: pem.replace("\n", "\\n")),
+    "bag-attributes": each_block(lambda pem: f"Bag Attributes\n    localKeyID: 01 00\n{pem}"),
+    "ec-parameters": (PAIR.chain, P256_PARAMETERS + PAIR.traditional_key),
+    "reversed": (ROOT + MIDDLE + LEAF, PAIR.key),
+    "shuffled": (MIDDLE + LEAF + ROOT, PAIR.key),
+    "repeated": (LEAF + PAIR.chain + MIDDLE, PAIR.key),
+    "combined": (PAIR.key + PAIR.chain, PAIR.key + PAIR.chain),
+}
+
+
+def with_fields(label, chain, key):
+    return uploaded(label).but(selfManaged={"pemCertificate": chain, "pemPrivateKey": key})
+
+
+def test_untidy_forms_are_sent_clean_and_equal_the_clean_pair(stack):
+    untidy = [with_fields(label, *fields) for label, fields in UNTIDY.items()]
+
+    created = stack.up(*untidy)
+
+    sent = {call.name: call.body["selfManaged"]["pemCertificate"] for call in created.writes}
+    assert sent == dict.fromkeys(UNTIDY, PAIR.chain)
+    stack.assert_settled()
+    stack.up(*[uploaded(label, PAIR) for label in UNTIDY]).assert_quiet()
+    stack.up(*untidy).assert_quiet()
+
+
+def test_a_bundle_given_as_one_anchor_becomes_several(stack, emulator):
+    roots = [pki.authority(), pki.authority("Other Root"), pki.authority("Third Root")]
+    bundle = {"pemCertificate": "".join(f"# a root\n{root.leaf}\n" for root in roots)}
+
+    stack.up(trust().but(trustStores=[{"trustAnchors": [bundle]}]))
+
+    (store,) = emulator.get(IDS["trust"])["trustStores"]
+    assert sorted(store["trustAnchors"], key=str) == sorted(pems(*roots), key=str)
+    stack.assert_settled()
+    stack.up(trust().but(trustStores=trusting(*roots))).assert_quiet()
+
+
+def as_text(binary):
+    """How a binary file arrives: one character for each byte."""
+    return binary.decode("latin-1")
+
+
+def signing_request():
+    builder = x509.CertificateSigningRequestBuilder().subject_name(PAIR.certificate.subject)
+    return builder.sign(PAIR.private_key, hashes.SHA256()).public_bytes(Encoding.PEM).decode()
+
+
+def pkcs12_file():
+    key, certificate = PAIR.private_key, PAIR.certificate
+    return pkcs12.serialize_key_and_certificates(b"web", key, certificate, None, NoEncryption())
+
+
+def unsupported(kind, *words):
+    pair = pki.pair(kind=kind)
+    return (pair.chain, []), (pair.key, words)
+
+
+# Each case is two fields, with the words that the error about each must hold.
+REFUSED = {
+    "CSR, encrypted key": (
+        (signing_request(), ["request"]),
+        (PAIR.key_as(PrivateFormat.PKCS8, LOCKED), ["encrypted", "openssl"]),
+    ),
+    "PKCS#7, old-style encrypted key": (
+        (pkcs7.serialize_certificates([PAIR.certificate], Encoding.PEM).decode(), ["PKCS#7"]),
+        (PAIR.key_as(PrivateFormat.TraditionalOpenSSL, LOCKED), ["encrypted", "openssl"]),
+    ),
+    "DER, PKCS#12": (
+        (as_text(PAIR.certificate.public_bytes(Encoding.DER)), ["DER", "openssl x509"]),
+        (as_text(pkcs12_file()), ["PKCS#12", "openssl pkcs12"]),
+    ),
+    "path, OpenSSH": (
+        ("/etc/ssl/never-quoted.pem", ["path"]),
+        (PAIR.key_as(PrivateFormat.OpenSSH), ["OpenSSH", "ssh-keygen"]),
+    ),
+    "truncated, base64": (
+        (LEAF + MIDDLE[:200], ["truncated"]),
+        (base64.b64encode(PAIR.key.encode()).decode(), ["base64"]),
+    ),
+    "swapped": ((PAIR.key, ["swap"]), (PAIR.chain, ["certificate"])),
+    "Ed25519": unsupported("ed25519", "Ed25519", "P-256"),
+    "RSA-1024": unsupported("rsa1024", "1024", "2048"),
+    "too large": ((PAIR.chain + " " * 2**20, ["1 MiB"]), (PAIR.key, [])),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_what_is_not_a_usable_pair_is_refused_for_what_it_is(stack, case):
+    (chain, chain_words), (key, key_words) = REFUSED[case]
+
+    result = stack.preview(with_fields("web", chain, key), ok=False)
+
+    errors = result.messages(severity="error")
+    for field, words in (("pemCertificate", chain_words), ("pemPrivateKey", key_words)):
+        assert_mentions("\n".join(e for e in errors if f"selfManaged.{field}" in e), *words)
+    for value in (chain, key):
+        assert value.strip()[-60:][:30] not in result.errors()
+
+
+def test_nesting_past_the_limit_is_refused_with_the_limit(stack):
+    nested = "deep"
+    for _ in range(70):
+        nested = [nested]
+
+    assert_mentions(stack.refusal(uploaded("web").but(description=nested)), "64")
