@@ -1,7 +1,7 @@
 //! Replays recordings of the real service, which are kept beside the repository.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gcpcerts_emulator::project_number;
 use rcgen::{KeyPair, PKCS_RSA_SHA256};
@@ -18,14 +18,58 @@ const SESSIONS: [&[&str]; 5] = [
     &["trust-config-minimal"],
 ];
 
-#[tokio::test]
-async fn every_recording_replays() {
+fn folder() -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/recordings");
-    let Ok(files) = folder.read_dir() else {
+    if !folder.is_dir() {
         // Unlike `eprintln!`, this is not captured.
         writeln!(std::io::stderr(), "SKIPPED: no recordings in ../shared/recordings").unwrap();
-        return;
+        return None;
+    }
+    Some(folder)
+}
+
+#[tokio::test]
+async fn every_field_and_enum_value_of_the_discovery_document_is_known() {
+    let Some(folder) = folder() else { return };
+    let text = std::fs::read(folder.join("certificatemanager.v1.discovery.json")).unwrap();
+    let schemas = &serde_json::from_slice::<Value>(&text).unwrap()["schemas"];
+    for (resource, collection) in [
+        ("Certificate", "certificates"),
+        ("CertificateMap", "certificateMaps"),
+        ("CertificateMapEntry", "certificateMaps/m/certificateMapEntries"),
+        ("DnsAuthorization", "dnsAuthorizations"),
+        ("CertificateIssuanceConfig", "certificateIssuanceConfigs"),
+        ("TrustConfig", "trustConfigs"),
+    ] {
+        for body in samples(schemas, &schemas[resource]) {
+            // A body is decoded before its object is looked up.
+            let path = format!("{collection}/absent?updateMask=description");
+            Client::new().refused("PATCH", &path, body, "was not found").await;
+        }
+    }
+}
+
+/// One value for each leaf and enum value under `schema`.
+fn samples(schemas: &Value, schema: &Value) -> Vec<Value> {
+    let wrapped = |key: &str, inner: &Value| -> Vec<Value> {
+        samples(schemas, inner).into_iter().map(|sample| json!({key: sample})).collect()
     };
+    if let Some(name) = schema["$ref"].as_str() {
+        return samples(schemas, &schemas[name]);
+    }
+    match (schema["type"].as_str().unwrap(), schema["properties"].as_object()) {
+        (_, Some(fields)) => fields.iter().flat_map(|(name, field)| wrapped(name, field)).collect(),
+        ("object", None) => wrapped("key", &schema["additionalProperties"]),
+        ("array", _) => vec![samples(schemas, &schema["items"]).into()],
+        ("integer", _) => vec![json!(1)],
+        _ => schema["enum"].as_array().cloned().unwrap_or_else(|| vec![json!("1s")]),
+    }
+}
+
+#[tokio::test]
+async fn every_recording_replays() {
+    let Some(folder) = folder() else { return };
+    let files = folder.read_dir().unwrap();
     for file in files.map(|file| file.unwrap().file_name().into_string().unwrap()) {
         if let Some(stem) = file.strip_suffix(".json").filter(|stem| !stem.ends_with("discovery")) {
             assert!(SESSIONS.concat().contains(&stem), "{file} is not replayed");
