@@ -1,0 +1,1 @@
+"""Benchmarks of this provider under Pulumi, beside terraform-provider-google under OpenTofu."""
