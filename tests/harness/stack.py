@@ -116,6 +116,7 @@ class Stack:
             "PULUMI_SKIP_UPDATE_CHECK": "true",
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
             "PULUMI_DEBUG_COMMANDS": "true",  # for --event-log
+            "PIP_DISABLE_PIP_VERSION_CHECK": "1",  # the language host runs `pip list`
             "NO_COLOR": "1",
         }
         self.config = {}
