@@ -22,7 +22,7 @@ fn folder() -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/recordings");
     if !folder.is_dir() {
         // Unlike `eprintln!`, this is not captured.
-        writeln!(std::io::stderr(), "SKIPPED: no recordings in ../shared/recordings").unwrap();
+        std::io::stderr().write_all(b"SKIPPED: no recordings in ../shared/recordings\n").unwrap();
         return None;
     }
     Some(folder)
