@@ -1,0 +1,72 @@
+//! The environment variables that stand in for settings. They are pulumi-gcp's.
+
+use std::collections::HashMap;
+
+use super::FIELDS;
+use crate::google::Source;
+use crate::model::{Problem, Value};
+use crate::plan::canonical::Scope;
+
+/// Each setting with its variables, of which the first that is set wins.
+const SETTINGS: [(&str, &[&str]); 5] = [
+    (
+        "project",
+        &["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"],
+    ),
+    ("endpoint", &["GOOGLE_CERTIFICATE_MANAGER_CUSTOM_ENDPOINT"]),
+    ("impersonateServiceAccount", &["GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"]),
+    ("billingProject", &["GOOGLE_BILLING_PROJECT"]),
+    ("userProjectOverride", &["USER_PROJECT_OVERRIDE"]),
+];
+const TOKEN: &str = "GOOGLE_OAUTH_ACCESS_TOKEN";
+const CREDENTIALS: [&str; 4] = [
+    "GOOGLE_CREDENTIALS",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+    "GOOGLE_CLOUD_KEYFILE_JSON",
+    "GCLOUD_KEYFILE_JSON",
+];
+
+/// The variables that a plugin sees. The default has none.
+#[derive(Clone, Default)]
+pub struct Environment(HashMap<String, String>);
+
+impl Environment {
+    /// The variables of this process.
+    pub fn of_process() -> Self {
+        let names =
+            SETTINGS.iter().flat_map(|(_, names)| *names).chain(&CREDENTIALS).chain([&TOKEN]);
+        names.filter_map(|name| Some(((*name).to_owned(), std::env::var(name).ok()?))).collect()
+    }
+
+    /// The canonical values of the settings that `is_wanted`, and what is wrong with them.
+    pub(super) fn read(&self, is_wanted: impl Fn(&str) -> bool) -> (Value, Vec<Problem>) {
+        let (mut values, mut problems) = (Value::Null, Vec::new());
+        for (setting, names) in SETTINGS.iter().filter(|(setting, _)| is_wanted(setting)) {
+            let Some((name, text)) = self.first(names) else { continue };
+            let given = Value::from_iter([(*setting, text.into())]);
+            let (mut read, found) = Scope::default().read_strictly(&FIELDS, &given);
+            values.set(setting, read.take(setting));
+            problems.extend(found.into_iter().map(|found| Problem::at(&[name], found.predicate)));
+        }
+        (values, problems)
+    }
+
+    pub(super) fn credentials(&self) -> Option<Source> {
+        let token =
+            self.first(&[TOKEN]).map(|(name, text)| Source::Token(name, text.to_owned().into()));
+        let json =
+            self.first(&CREDENTIALS).map(|(name, text)| Source::Json(name, text.to_owned().into()));
+        token.or(json)
+    }
+
+    fn first(&self, names: &[&'static str]) -> Option<(&'static str, &str)> {
+        let set = names.iter().filter_map(|name| Some((*name, self.0.get(*name)?.trim())));
+        set.into_iter().find(|(_, text)| !text.is_empty())
+    }
+}
+
+impl FromIterator<(String, String)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(variables: I) -> Self {
+        Self(variables.into_iter().collect())
+    }
+}

@@ -1,0 +1,150 @@
+//! The declaration of the provider's configuration.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::google::Endpoint;
+use crate::model::{Field, Kind, Value};
+use crate::plan::Tag;
+use crate::resources::deletion_policy;
+
+pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
+    let text = |name, about| Field::local(name, Kind::Text, about);
+    let texts = |name, about| Field::local(name, Kind::list(Kind::Text), about);
+    vec![
+        Field::local(
+            "project",
+            Kind::Project,
+            "The default project, by id or number. Without it, new resources take the first of \
+             `GOOGLE_PROJECT`, `GOOGLE_CLOUD_PROJECT`, `GCLOUD_PROJECT` and \
+             `CLOUDSDK_CORE_PROJECT`; a project from the environment never moves an existing one.",
+        ),
+        text(
+            "credentials",
+            "A service-account key, user credentials or a workload identity federation file: the \
+             JSON or its path. Also read from `GOOGLE_CREDENTIALS`, \
+             `GOOGLE_APPLICATION_CREDENTIALS`, `GOOGLE_CLOUD_KEYFILE_JSON` and \
+             `GCLOUD_KEYFILE_JSON`. The default is application default credentials.",
+        )
+        .secret(),
+        text(
+            "accessToken",
+            "An OAuth access token, which wins over `credentials`. Also read from \
+             `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.",
+        )
+        .secret(),
+        text(
+            "impersonateServiceAccount",
+            "The e-mail address of a service account to act as. Also read from \
+             `GOOGLE_IMPERSONATE_SERVICE_ACCOUNT`.",
+        )
+        .rule(accounts),
+        texts(
+            "impersonateServiceAccountDelegates",
+            "The chain of service accounts through which to impersonate.",
+        )
+        .rule(accounts),
+        Field::local(
+            "billingProject",
+            Kind::Project,
+            "The project whose quota calls use when `userProjectOverride` is true. The default is \
+             each resource's own. Also read from `GOOGLE_BILLING_PROJECT`.",
+        ),
+        Field::local(
+            "userProjectOverride",
+            Kind::Bool,
+            "Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.",
+        ),
+        Field { about: "The `deletionPolicy` of resources that set none.", ..deletion_policy() },
+        text(
+            "endpoint",
+            "Another address for the API, with or without `/v1/`. Plain HTTP is for loopback only, \
+             and gets only credentials that were given explicitly. Also read from \
+             `GOOGLE_CERTIFICATE_MANAGER_CUSTOM_ENDPOINT`.",
+        )
+        .rule(endpoint),
+        text(
+            "iamCredentialsCustomEndpoint",
+            "Another address for the IAM Credentials API, which impersonation calls. It needs \
+             JSON `credentials`.",
+        )
+        .rule(endpoint),
+        Field::local(
+            "defaultLabels",
+            Kind::Labels,
+            "Labels for every resource. A resource's own `labels` win.",
+        ),
+        texts(
+            "ignoreLabels",
+            "Unanchored regular expressions. A label whose key matches one is never compared, \
+             overwritten or imported.",
+        )
+        .rule(patterns),
+        texts(
+            "refuse",
+            "The tags of the changes that are errors. The default is `[\"expired\", \
+             \"hostname-dropped\"]`, and `[]` refuses nothing.",
+        )
+        .rule(tags),
+        Field::local(
+            "requestsPerMinute",
+            Kind::Integer,
+            "The most calls to make in a minute. The default is 300, Google's default quota; 0 \
+             turns pacing off.",
+        )
+        .rule(not_negative),
+        Field::local(
+            "expiryWarningDays",
+            Kind::Integer,
+            "How many days before a certificate expires to start warning. The default is 30.",
+        )
+        .rule(not_negative),
+    ]
+});
+
+/// A service account's address, without the path that IAM puts before it.
+pub fn account(name: &str) -> &str {
+    name.trim().trim_start_matches("projects/-/serviceAccounts/")
+}
+
+fn accounts(value: &Value) -> Result<(), String> {
+    let is_legal = |c: char| c.is_ascii_alphanumeric() || "@.-_".contains(c);
+    match value.all_texts().into_iter().all(|name| account(name).chars().all(is_legal)) {
+        true => Ok(()),
+        false => {
+            Err("must name service accounts, such as NAME@PROJECT.iam.gserviceaccount.com".into())
+        }
+    }
+}
+
+fn endpoint(value: &Value) -> Result<(), String> {
+    Endpoint::parse(value.text().unwrap_or_default()).map(drop).map_err(Into::into)
+}
+
+fn patterns(value: &Value) -> Result<(), String> {
+    value.all_texts().into_iter().enumerate().try_for_each(|(at, pattern)| {
+        Regex::new(pattern).map(drop).map_err(|error| {
+            let error = error.to_string();
+            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!(
+                "has no regular expression at index {at}: {cause}. Escape the character with \\"
+            )
+        })
+    })
+}
+
+fn tags(value: &Value) -> Result<(), String> {
+    let known = Tag::ALL.map(|(_, name)| name);
+    match value.all_texts().into_iter().find(|tag| !known.contains(tag)) {
+        Some(tag) => Err(format!("lists {tag}, which is no tag. Choose from {}", known.join(", "))),
+        None => Ok(()),
+    }
+}
+
+fn not_negative(value: &Value) -> Result<(), String> {
+    match value.number().is_some_and(|number| number < 0.0) {
+        true => Err("must be 0 or more".into()),
+        false => Ok(()),
+    }
+}

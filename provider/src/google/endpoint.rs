@@ -1,0 +1,66 @@
+//! Where requests go.
+
+use url::{Host, Url};
+
+const CERTIFICATE_MANAGER: &str = "https://certificatemanager.googleapis.com";
+const RESOURCE_MANAGER: &str = "https://cloudresourcemanager.googleapis.com";
+
+/// Google's own hosts, or one host that stands in for them.
+#[derive(Clone, Debug, Default)]
+pub struct Endpoint {
+    /// Without the API's version or a final slash.
+    custom: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Service {
+    CertificateManager,
+    ResourceManager,
+}
+
+impl Endpoint {
+    /// The error continues a sentence that starts with the setting's name.
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let malformed = "is not a plain URL. Give one such as https://HOST/v1/ or \
+                         http://127.0.0.1:8085, with no user, query or fragment";
+        let url = Url::parse(text.trim()).map_err(|_| malformed)?;
+        let is_loopback = match url.host().ok_or(malformed)? {
+            Host::Domain(name) => name == "localhost",
+            Host::Ipv4(address) => address.is_loopback(),
+            Host::Ipv6(address) => address.is_loopback(),
+        };
+        let has_extras =
+            url.query().is_some() || url.fragment().is_some() || url.authority().contains('@');
+        match url.scheme() {
+            "http" if !is_loopback => Err("uses plain HTTP, which would expose keys and tokens. \
+                                           Use https, or a loopback address such as 127.0.0.1"),
+            "http" | "https" if !has_extras => {
+                let root = url.as_str().trim_end_matches('/');
+                Ok(Self { custom: Some(root.strip_suffix("/v1").unwrap_or(root).to_owned()) })
+            }
+            _ => Err(malformed),
+        }
+    }
+
+    pub fn is_plain_http(&self) -> bool {
+        self.custom.as_ref().is_some_and(|root| root.starts_with("http:"))
+    }
+
+    pub fn custom_root(&self) -> Option<&str> {
+        self.custom.as_deref()
+    }
+
+    /// Every part of `path` and `query` is escaped, so that none can pass for URL syntax.
+    pub(super) fn url(&self, service: Service, path: &str, query: &[(&str, &str)]) -> Option<Url> {
+        let (root, version) = match service {
+            Service::CertificateManager => (CERTIFICATE_MANAGER, "v1"),
+            Service::ResourceManager => (RESOURCE_MANAGER, "v3"),
+        };
+        let mut url = Url::parse(self.custom_root().unwrap_or(root)).ok()?;
+        url.path_segments_mut().ok()?.pop_if_empty().push(version).extend(path.split('/'));
+        for (key, value) in query.iter().filter(|(_, value)| !value.is_empty()) {
+            url.query_pairs_mut().append_pair(key, value);
+        }
+        Some(url)
+    }
+}

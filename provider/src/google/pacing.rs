@@ -1,0 +1,109 @@
+//! One limiter for all of a provider's calls.
+//!
+//! It admits a call when fewer than the quota were made in the last minute, so a small stack never
+//! waits and a large one uses all that it may. Others share the quota, so a 429 also spaces calls
+//! out, until successes wear that off again.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use crate::call::{Call, Interrupted, Level, lock};
+
+/// A minute, and a little for calls that reach the server later than they left.
+const WINDOW: Duration = Duration::from_millis(60_500);
+const WIDEST_GAP: Duration = Duration::from_secs(5);
+/// 429s this close together are one event.
+const ONE_BURST: Duration = Duration::from_secs(1);
+const WORTH_MENTIONING: Duration = Duration::from_secs(1);
+const PROGRESS_EVERY: Duration = Duration::from_secs(10);
+
+pub(super) struct Pacer {
+    /// 0 for no pacing.
+    per_minute: u32,
+    /// Held by the call that goes next. Tokio's mutex is fair, so calls go in their order.
+    turn: tokio::sync::Mutex<()>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// When the latest calls were made: at most `per_minute` of them.
+    recent: VecDeque<Instant>,
+    made: u64,
+    /// The least time between two calls.
+    gap: Duration,
+    slowed_at: Option<Instant>,
+    reported_at: Option<Instant>,
+}
+
+impl Pacer {
+    pub fn new(per_minute: u32) -> Self {
+        Self { per_minute, turn: tokio::sync::Mutex::new(()), state: Mutex::default() }
+    }
+
+    /// Waits until one more call is allowed, and counts it.
+    pub async fn admit(&self, call: &Call<'_>) -> Result<(), Interrupted> {
+        if self.per_minute == 0 {
+            return Ok(());
+        }
+        call.guard_off_the_clock(async {
+            let _turn = self.turn.lock().await;
+            while let Some(due) = self.next_due().filter(|due| *due > Instant::now()) {
+                self.report(call, due).await;
+                sleep_until(due.min(Instant::now() + PROGRESS_EVERY)).await;
+            }
+            let mut state = lock(&self.state);
+            if state.recent.len() >= self.per_minute as usize {
+                state.recent.pop_front();
+            }
+            state.recent.push_back(Instant::now());
+            state.made += 1;
+        })
+        .await
+    }
+
+    pub fn slow_down(&self) {
+        let mut state = lock(&self.state);
+        if state.slowed_at.is_none_or(|at| at.elapsed() >= ONE_BURST) {
+            let even = WINDOW.checked_div(self.per_minute).unwrap_or_default();
+            state.gap = (state.gap * 2).max(even).min(WIDEST_GAP);
+            state.slowed_at = Some(Instant::now());
+        }
+    }
+
+    pub fn speed_up(&self) {
+        let mut state = lock(&self.state);
+        state.gap = state.gap * 9 / 10;
+    }
+
+    fn next_due(&self) -> Option<Instant> {
+        let state = lock(&self.state);
+        let is_full = state.recent.len() >= self.per_minute as usize;
+        let room = state.recent.front().filter(|_| is_full).map(|oldest| *oldest + WINDOW);
+        room.max(state.recent.back().map(|latest| *latest + state.gap))
+    }
+
+    async fn report(&self, call: &Call<'_>, due: Instant) {
+        let wait = due.saturating_duration_since(Instant::now());
+        let made = {
+            let mut state = lock(&self.state);
+            if wait < WORTH_MENTIONING
+                || state.reported_at.is_some_and(|at| at.elapsed() < PROGRESS_EVERY)
+            {
+                return;
+            }
+            state.reported_at = Some(Instant::now());
+            state.made
+        };
+        let limit = self.per_minute;
+        let why =
+            format!("waiting for quota: gcpcerts:requestsPerMinute allows {limit} calls a minute");
+        call.announce(Level::Info, &why).await;
+        let progress =
+            format!("waiting for quota: {made} calls made, the next in {} s", wait.as_secs());
+        call.say(Level::Status, &progress).await;
+    }
+}

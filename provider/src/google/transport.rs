@@ -1,0 +1,83 @@
+//! One HTTP exchange, with no retry and no redirect.
+
+use std::error::Error as _;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use bytes::Bytes;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// The time-out in Google's published retry policy for this API.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Carries requests to the API.
+#[async_trait::async_trait]
+pub trait Transport: Send + Sync {
+    /// Sends one request and returns the whole reply, whatever its status.
+    async fn exchange(
+        &self,
+        request: http::Request<Bytes>,
+    ) -> Result<http::Response<Bytes>, Undelivered>;
+}
+
+/// An exchange that ended without a reply.
+#[derive(Debug)]
+pub struct Undelivered {
+    /// What went wrong, for the user.
+    pub reason: String,
+    /// False when the request is known never to have left.
+    pub may_have_arrived: bool,
+}
+
+/// The real network. Connections are kept and reused.
+pub struct Https {
+    is_plain_http: bool,
+    /// Built on first use: loading the system's CA roots is the slowest part of starting up.
+    client: OnceLock<Result<reqwest::Client, String>>,
+}
+
+impl Https {
+    pub fn new(is_plain_http: bool) -> Self {
+        Self { is_plain_http, client: OnceLock::new() }
+    }
+
+    fn build(&self) -> reqwest::Result<reqwest::Client> {
+        let builder = reqwest::Client::builder()
+            .user_agent(concat!("gcpcerts/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(REQUEST_TIMEOUT);
+        match self.is_plain_http {
+            // A proxy would carry the plain text off this machine.
+            true => builder.no_proxy().tls_certs_only([]).build(),
+            false => builder.build(),
+        }
+    }
+}
+
+#[async_trait::async_trait]
+impl Transport for Https {
+    async fn exchange(
+        &self,
+        request: http::Request<Bytes>,
+    ) -> Result<http::Response<Bytes>, Undelivered> {
+        let client =
+            self.client.get_or_init(|| self.build().map_err(|e| Undelivered::from(e).reason));
+        let client = client
+            .as_ref()
+            .map_err(|reason| Undelivered { reason: reason.clone(), may_have_arrived: false })?;
+        let mut reply = client.execute(request.try_into()?).await?;
+        let (status, headers) = (reply.status(), std::mem::take(reply.headers_mut()));
+        let mut response = http::Response::new(reply.bytes().await?);
+        (*response.status_mut(), *response.headers_mut()) = (status, headers);
+        Ok(response)
+    }
+}
+
+impl From<reqwest::Error> for Undelivered {
+    fn from(error: reqwest::Error) -> Self {
+        let root_cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
+        let reason = root_cause.map_or_else(|| error.to_string(), ToString::to_string);
+        Self { reason, may_have_arrived: !error.is_connect() && !error.is_builder() }
+    }
+}

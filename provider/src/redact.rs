@@ -1,0 +1,91 @@
+//! Keeps keys, tokens and other secrets out of text that a person will see.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use zeroize::Zeroizing;
+
+const MASK: &str = "[secret]";
+/// A run of this many bytes from a credential gives it away, however it was cut up or wrapped.
+const TELLTALE: usize = 12;
+/// Masking anything shorter would garble messages and protect nothing.
+const SHORTEST: usize = 4;
+
+/// Stops at a quote, so that JSON stays JSON when the END line has been cut off.
+static KEY_BLOCK: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let block = r#"-----BEGIN [A-Z ]*PRIVATE KEY-----[^"-]*(-----END [A-Z ]*PRIVATE KEY-----)?"#;
+    Regex::new(block).ok()
+});
+
+/// The secrets that one call has handled.
+#[derive(Default)]
+pub struct Redactor {
+    /// Masked where they appear whole.
+    values: Vec<Zeroizing<String>>,
+    /// Masked even in part.
+    credentials: Vec<Zeroizing<String>>,
+}
+
+impl Redactor {
+    /// Adds something that the program marked secret.
+    pub fn add_value(&mut self, secret: &str) {
+        if secret.len() >= SHORTEST && !self.values.iter().any(|known| **known == secret) {
+            self.values.push(secret.to_owned().into());
+        }
+    }
+
+    /// Adds a token, or a private key in PEM.
+    pub fn add_credential(&mut self, secret: &str) {
+        self.add_value(secret);
+        let body: Zeroizing<String> =
+            secret.lines().filter(|line| !line.starts_with("-----")).collect::<String>().into();
+        if body.len() >= 2 * TELLTALE && !self.credentials.contains(&body) {
+            self.credentials.push(body);
+        }
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        let mut text = without_key_blocks(text).into_owned();
+        for secret in &self.values {
+            text = text.replace(secret.as_str(), MASK);
+        }
+        let telltales: HashSet<_> = self
+            .credentials
+            .iter()
+            .flat_map(|secret| secret.as_bytes().windows(TELLTALE))
+            .collect();
+        let mut masked_until = 0;
+        let mut redacted = String::with_capacity(text.len());
+        for (at, c) in text.char_indices() {
+            let window = text.as_bytes().get(at..at + TELLTALE);
+            if window.is_some_and(|window| telltales.contains(window)) {
+                if at >= masked_until {
+                    redacted.push_str(MASK);
+                }
+                masked_until = at + TELLTALE;
+            } else if at >= masked_until {
+                redacted.push(c);
+            }
+        }
+        redacted
+    }
+}
+
+/// Cleans a reply that is data, not a message, and so must otherwise stay as it is.
+pub fn scrub_reply<'a>(reply: &'a str, token: &str) -> Cow<'a, str> {
+    let reply = without_key_blocks(reply);
+    // A token as short as a word is a test's, and may well be the name of something too.
+    if token.len() >= 2 * TELLTALE && reply.contains(token) {
+        return reply.replace(token, MASK).into();
+    }
+    reply
+}
+
+fn without_key_blocks(text: &str) -> Cow<'_, str> {
+    if !text.contains("PRIVATE KEY-----") {
+        return text.into();
+    }
+    KEY_BLOCK.as_ref().map_or(MASK.into(), |block| block.replace_all(text, MASK))
+}

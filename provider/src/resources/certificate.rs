@@ -1,0 +1,145 @@
+//! `Certificate`: one that you upload, or one that Google issues.
+
+use std::sync::LazyLock;
+
+use super::common::{location, location_of, tags, text_output, texts_output, with_common};
+use super::issuance;
+use crate::meaning::{Certificate, Chain};
+use crate::model::{Alias, Coverage, Field, Holder, Kind, Problem, Resource, Value};
+
+const SCOPES: &[(&str, &str)] = &[
+    ("DEFAULT", "For load balancers, served from Google's core data centres."),
+    ("EDGE_CACHE", "For Media CDN, served from edge points of presence."),
+    ("ALL_REGIONS", "For cross-region internal load balancers. Global certificates only."),
+    ("CLIENT_AUTH", "For a load balancer to present to its backends."),
+];
+
+type Fact = (&'static str, &'static str, fn(&Certificate) -> String);
+
+/// Outputs that are read from the leaf, and so are known as soon as it is.
+const FACTS: [Fact; 6] = [
+    ("fingerprintSha256", "The SHA-256 of the leaf's DER, in lower-case hex.", |leaf| {
+        leaf.fingerprint.clone()
+    }),
+    (
+        "publicKeySha256",
+        "The SHA-256 of the leaf's SubjectPublicKeyInfo, in lower-case hex.",
+        |leaf| leaf.key.hex().into(),
+    ),
+    ("subject", "The leaf's subject.", |leaf| leaf.subject.clone()),
+    ("issuer", "The leaf's issuer.", |leaf| leaf.issuer.clone()),
+    ("notBefore", "When the leaf becomes valid, in RFC 3339.", Certificate::starts),
+    ("expireTime", "When the leaf expires, in RFC 3339.", Certificate::expires),
+];
+
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
+    one_of: &["selfManaged", "managed", "managedIdentity"],
+    rules,
+    derive,
+    operation_is_complete: true,
+    holders: &[Holder::Named(&["usedBy", "name"])],
+    readiness: Some(issuance::READINESS),
+    coverage: Some(Coverage { names, served_by: ("certificateMapEntries", "hostname") }),
+    ..Resource::new("Certificate", "certificates", include_str!("docs/certificate.md"), fields())
+});
+
+fn fields() -> Vec<Field> {
+    let user =
+        vec![text_output("name", "The user's full name, starting with `//` and its service.")];
+    let user =
+        Kind::block("CertificateUsedBy", "A map entry or proxy that uses a certificate.", user);
+    let mut fields = vec![
+        location(),
+        tags(),
+        Field::input(
+            "scope",
+            Kind::Enum("CertificateScope", SCOPES),
+            "Where it is served: `DEFAULT` (the default), `EDGE_CACHE`, `ALL_REGIONS` or `CLIENT_AUTH`.",
+        )
+        .default(|_| "DEFAULT")
+        .immutable(),
+        self_managed(),
+        issuance::managed(),
+        issuance::managed_identity(),
+        issuance::wait_for_active(),
+        text_output("pemCertificate", "The live chain, leaf first. Absent until it is issued.")
+            .reveals(&[&["selfManaged", "pemCertificate"], &["selfManaged", "certificatePem"]]),
+        texts_output("sanDnsnames", "The DNS names that the certificate covers.")
+            .reveals(issuance::DOMAINS)
+            .required(),
+        Field::output("usedBy", Kind::list(user), "What used it when it was last read.").required(),
+    ];
+    fields.extend(FACTS.map(|(name, about, _)| text_output(name, about)));
+    with_common(fields)
+}
+
+fn self_managed() -> Field {
+    let halves = vec![
+        Field::input(
+            "pemCertificate",
+            Kind::Chain,
+            "The chain in PEM, in any order. Only the certificates count, not the text around them.",
+        )
+        .alias(Alias::Deprecated("certificatePem")),
+        Field::input(
+            "pemPrivateKey",
+            Kind::PrivateKey,
+            "The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or \
+             SEC1. It is stored encrypted among the inputs, and is never an output.",
+        )
+        .input_only()
+        .alias(Alias::Deprecated("privateKeyPem"))
+        .alias(Alias::WriteOnly(
+            "pemPrivateKeyWo",
+            "As `pemPrivateKey`, but only the fingerprint of its public key is stored.",
+        )),
+        Field::local(
+            "pemPrivateKeyWoVersion",
+            Kind::Text,
+            "Accepted for programs from pulumi-gcp, and not needed: a new key is noticed by itself.",
+        ),
+    ];
+    let about = "A certificate and key that you provide. A new pair is rotated in place.";
+    Field::input("selfManaged", Kind::block("CertificateSelfManaged", about, halves), about)
+}
+
+fn rules(inputs: &Value) -> Vec<Problem> {
+    let mut problems = issuance::rules(inputs);
+    let is_regional = location_of(inputs).is_some_and(|location| location != "global");
+    if is_regional && inputs.get("scope").text() == Some("ALL_REGIONS") {
+        let predicate =
+            "is ALL_REGIONS, which only a global certificate can be. Leave out `location`";
+        problems.push(Problem::at(&["scope"], predicate));
+    }
+    problems
+}
+
+/// The API answers `selfManaged: {}`, and puts the chain at the top level.
+fn derive(live: &mut Value, _id: Option<&str>) {
+    let is_uploaded = live.get("managed").is_null() && live.get("managedIdentity").is_null();
+    let uploaded = live.get("selfManaged").get("pemCertificate");
+    let text = if uploaded.is_null() { live.get("pemCertificate") } else { uploaded }.clone();
+    let chain = text.text().and_then(|text| Chain::parse(text).ok());
+    if text.is_unknown() {
+        let derived = FACTS.iter().map(|(name, ..)| *name).chain(["pemCertificate", "sanDnsnames"]);
+        derived.for_each(|name| live.set(name, Value::Unknown));
+    }
+    let Some(chain) = chain else { return };
+    for (name, _, fact) in FACTS {
+        live.set(name, fact(chain.leaf()));
+    }
+    if is_uploaded {
+        live.set("sanDnsnames", chain.leaf().names.clone());
+        live.set("pemCertificate", chain.to_pem());
+        live.edit("selfManaged", |block| block.set("pemCertificate", chain.to_pem()));
+    }
+}
+
+fn names(inputs: &Value) -> Option<Vec<String>> {
+    if let Some(text) = inputs.get("selfManaged").get("pemCertificate").text() {
+        return Some(Chain::parse(text).ok()?.leaf().names.clone());
+    }
+    let domains = inputs.get("managed").get("domains");
+    let is_known = !domains.is_null() && !domains.has_unknown();
+    is_known.then(|| domains.all_texts().into_iter().map(str::to_owned).collect())
+}

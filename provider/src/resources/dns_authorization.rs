@@ -1,0 +1,72 @@
+//! `DnsAuthorization`: proof, by a DNS record, that you control a domain.
+
+use std::sync::LazyLock;
+
+use super::common::{location, location_of, require, tags, text_output, with_common};
+use crate::model::{Field, Holder, Kind, Problem, Resource, Value};
+
+const TYPES: &[(&str, &str)] = &[
+    ("FIXED_RECORD", "The record is `_acme-challenge`, so only one project can have it."),
+    ("PER_PROJECT_RECORD", "Each project has a record of its own."),
+];
+
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
+    rules,
+    holders: &[Holder::Referrers("certificates", &["managed", "dnsAuthorizations"])],
+    ..Resource::new(
+        "DnsAuthorization",
+        "dnsAuthorizations",
+        include_str!("docs/dns_authorization.md"),
+        fields(),
+    )
+});
+
+fn fields() -> Vec<Field> {
+    let record = vec![
+        text_output("name", "The record's name, with a final dot."),
+        text_output("type", "`CNAME`."),
+        text_output("data", "What it must point at."),
+    ];
+    let record = Kind::block("DnsAuthorizationDnsResourceRecord", "A DNS record.", record);
+    with_common(vec![
+        location(),
+        tags(),
+        Field::input("domain", Kind::Domain, "The domain. Its wildcard is covered too.")
+            .required()
+            .immutable()
+            .rule(|domain| {
+                let is_wildcard = domain.text().is_some_and(|domain| domain.starts_with('*'));
+                require(!is_wildcard, "is a wildcard. Leave out `*.`: a domain covers its wildcard")
+            }),
+        Field::input(
+            "type",
+            Kind::Enum("DnsAuthorizationType", TYPES),
+            "`FIXED_RECORD` or `PER_PROJECT_RECORD`. The default is the first when global, and the \
+             second in a region.",
+        )
+        .default(default_type)
+        .immutable(),
+        Field::output(
+            "dnsResourceRecords",
+            Kind::list(record),
+            "The one record to add to the domain's zone.",
+        )
+        .api_name("dnsResourceRecord")
+        .reveals(&[&["domain"]])
+        .required(),
+    ])
+}
+
+fn default_type(location: &str) -> &'static str {
+    if location == "global" { "FIXED_RECORD" } else { "PER_PROJECT_RECORD" }
+}
+
+/// The record's name, which is longer than the domain, must still be a legal one.
+fn rules(inputs: &Value) -> Vec<Problem> {
+    let kind = inputs.get("type").text().or(location_of(inputs).map(default_type));
+    let longest = if kind == Some("PER_PROJECT_RECORD") { 220 } else { 237 };
+    let too_long = inputs.get("domain").text().filter(|domain| domain.len() > longest);
+    let predicate =
+        format!("is longer than the {longest} characters that this type allows. Shorten it");
+    Vec::from_iter(too_long.map(|_| Problem::at(&["domain"], predicate)))
+}

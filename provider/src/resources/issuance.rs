@@ -1,0 +1,242 @@
+//! The parts of `Certificate` that concern issuance by Google.
+
+use super::common::{at_most, reference, require, same_place, text_output, texts_output};
+use crate::model::{Field, Kind, Problem, Readiness, Stage, Value};
+
+pub const DOMAINS: &[&[&str]] = &[&["managed", "domains"]];
+const AUTHORIZATIONS: &[&str] = &["managed", "dnsAuthorizations"];
+const CONFIG: &[&str] = &["managed", "issuanceConfig"];
+const STATE: &str = "`PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.";
+/// Leaves room for `_acme-challenge.` in the name of the DNS record.
+const LONGEST_DNS_AUTHORIZED: usize = 237;
+
+pub const READINESS: Readiness =
+    Readiness { switch: "waitForActive", can_wait, stage, related: AUTHORIZATIONS, progress };
+
+pub fn managed() -> Field {
+    let fields = vec![
+        Field::input(
+            "domains",
+            Kind::set(Kind::Domain),
+            "The names to cover: at most 100, or 5 with load-balancer authorization, which also \
+             allows no wildcard.",
+        )
+        .required(),
+        Field::input(
+            "dnsAuthorizations",
+            Kind::set(reference("dnsAuthorizations")),
+            "The `DnsAuthorization`s that prove control of the domains, by id or name.",
+        ),
+        Field::input(
+            "issuanceConfig",
+            reference("certificateIssuanceConfigs"),
+            "The `CertificateIssuanceConfig` of a private CA, by id or name.",
+        ),
+        text_output("state", STATE),
+        Field::output(
+            "provisioningIssues",
+            Kind::list(issue("CertificateManagedProvisioningIssue")),
+            ISSUE,
+        )
+        .api_name("provisioningIssue")
+        .reveals(DOMAINS),
+        Field::output(
+            "authorizationAttemptInfos",
+            Kind::list(attempt()),
+            "The latest attempt for each domain.",
+        )
+        .api_name("authorizationAttemptInfo")
+        .reveals(DOMAINS),
+    ];
+    let about = "A certificate that Google issues and renews. With neither `dnsAuthorizations` nor \
+                 `issuanceConfig`, the load balancer that serves it proves control of the domains.";
+    Field::input("managed", Kind::block("CertificateManaged", about, fields), about).immutable()
+}
+
+pub fn managed_identity() -> Field {
+    let fields = vec![
+        Field::input("identity", Kind::Text, "The identity's SPIFFE id.").required(),
+        text_output("state", STATE),
+        Field::output(
+            "provisioningIssue",
+            issue("CertificateManagedIdentityProvisioningIssue"),
+            ISSUE,
+        ),
+    ];
+    let about = "A certificate that Google issues for a managed workload identity.";
+    Field::input("managedIdentity", Kind::block("CertificateManagedIdentity", about, fields), about)
+        .immutable()
+}
+
+pub fn wait_for_active() -> Field {
+    let about = "Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only \
+                 when replacing one that is serving. With load-balancer authorization it never \
+                 waits, and `true` is refused: issuance needs the map entry first.";
+    Field::local("waitForActive", Kind::Bool, about)
+}
+
+const ISSUE: &str = "What is holding up issuance.";
+
+fn issue(type_name: &'static str) -> Kind {
+    let reason = text_output("reason", "`AUTHORIZATION_ISSUE` or `RATE_LIMITED`.");
+    Kind::block(
+        type_name,
+        ISSUE,
+        vec![reason, text_output("details", "An explanation, for people.")],
+    )
+}
+
+fn attempt() -> Kind {
+    let nested = |name, type_name, about, fields| {
+        Field::output(name, Kind::block(type_name, about, fields), about)
+    };
+    let cname = vec![
+        text_output("name", "The record's name."),
+        text_output("expectedData", "What it should point at."),
+        texts_output("resolvedData", "What it points at."),
+    ];
+    let ips = vec![
+        texts_output("resolved", "The addresses that the domain resolves to."),
+        texts_output("serving", "Those that serve the certificate on port 443."),
+        texts_output("servingOnAltPorts", "Those that serve it on other ports only."),
+    ];
+    let troubleshooting = vec![
+        texts_output("issues", "The faults that were found, such as `CNAME_MISMATCH`."),
+        nested(
+            "cname",
+            "CertificateManagedTroubleshootingCname",
+            "The CNAME record, with DNS authorization.",
+            cname,
+        ),
+        nested(
+            "ips",
+            "CertificateManagedTroubleshootingIps",
+            "The addresses, with load-balancer authorization.",
+            ips,
+        ),
+    ];
+    let fields = vec![
+        text_output("domain", "The domain."),
+        text_output("state", "`AUTHORIZING`, `AUTHORIZED` or `FAILED`."),
+        text_output("failureReason", "`CONFIG`, `CAA` or `RATE_LIMITED`."),
+        text_output("details", "An explanation, for people."),
+        text_output("attemptTime", "When the attempt was made, in RFC 3339."),
+        nested(
+            "troubleshooting",
+            "CertificateManagedTroubleshooting",
+            "What a failed attempt found.",
+            troubleshooting,
+        ),
+    ];
+    Kind::block(
+        "CertificateManagedAuthorizationAttemptInfo",
+        "An attempt to authorize a domain.",
+        fields,
+    )
+}
+
+pub fn rules(inputs: &Value) -> Vec<Problem> {
+    let managed = inputs.get("managed");
+    let (by_dns, by_ca) = (managed.get("dnsAuthorizations"), managed.get("issuanceConfig"));
+    let by_load_balancer = !managed.is_null() && by_dns.is_null() && by_ca.is_null();
+    let domains = managed.texts_under(&["domains"]);
+    let waits = inputs.get("waitForActive").bool() == Some(true);
+    let verdicts: [(&[&str], _); 5] = [
+        (
+            AUTHORIZATIONS,
+            require(
+                by_dns.items().is_empty() || by_ca.text().is_none(),
+                "and managed.issuanceConfig exclude each other. Keep one",
+            ),
+        ),
+        (
+            &["managed", "domains"],
+            match by_load_balancer {
+                true => at_most(5, domains.len(), "names under load-balancer authorization"),
+                false => at_most(100, domains.len(), "names"),
+            },
+        ),
+        (
+            &["managed", "domains"],
+            require(
+                !by_load_balancer || !domains.iter().any(|domain| domain.starts_with('*')),
+                "has a wildcard, which needs DNS authorization. Set managed.dnsAuthorizations",
+            ),
+        ),
+        (
+            &["managed", "domains"],
+            require(
+                by_dns.is_null()
+                    || domains
+                        .iter()
+                        .all(|d| d.trim_start_matches("*.").len() <= LONGEST_DNS_AUTHORIZED),
+                "has a name of more than 237 characters, the limit for DNS authorization. Shorten it",
+            ),
+        ),
+        (
+            &["waitForActive"],
+            require(
+                !(waits && by_load_balancer),
+                "cannot be true with load-balancer authorization: the certificate is issued only \
+                 once a map entry serves it. Leave it out, or set managed.dnsAuthorizations",
+            ),
+        ),
+    ];
+    let broken =
+        verdicts.into_iter().filter_map(|(keys, verdict)| Some(Problem::at(keys, verdict.err()?)));
+    broken.chain(same_place(inputs, AUTHORIZATIONS)).chain(same_place(inputs, CONFIG)).collect()
+}
+
+fn can_wait(inputs: &Value) -> bool {
+    let managed = inputs.get("managed");
+    let ways = [
+        managed.get("dnsAuthorizations"),
+        managed.get("issuanceConfig"),
+        inputs.get("managedIdentity"),
+    ];
+    ways.iter().any(|way| !way.is_null())
+}
+
+fn stage(outputs: &Value) -> Stage {
+    const STATES: [&[&str]; 2] = [&["managed", "state"], &["managedIdentity", "state"]];
+    let is_issued =
+        |keys: &&[&str]| keys.first().is_some_and(|block| !outputs.get(block).is_unset());
+    let Some(keys) = STATES.into_iter().find(is_issued) else { return Stage::Immediate };
+    match outputs.texts_under(keys).as_slice() {
+        ["ACTIVE"] => Stage::Ready,
+        ["FAILED"] => Stage::Failed(keys),
+        _ => Stage::Pending,
+    }
+}
+
+/// Each domain's state, with the DNS record that it still needs.
+fn progress(outputs: &Value, authorizations: &[Value]) -> String {
+    let words = |object: &Value, keys: &[&str]| {
+        keys.iter().filter_map(|key| object.get(key).text()).collect::<Vec<_>>().join(" ")
+    };
+    let managed = outputs.get("managed");
+    let mut lines = Vec::new();
+    for attempt in managed.get("authorizationAttemptInfos").items() {
+        let mut line = words(attempt, &["domain", "state", "failureReason", "details"]);
+        let domain = attempt.get("domain").text().map(|domain| domain.trim_start_matches("*."));
+        let authorization = authorizations.iter().find(|one| one.get("domain").text() == domain);
+        if let Some(one) =
+            authorization.filter(|_| attempt.get("state").text() != Some("AUTHORIZED"))
+        {
+            let record = words(one.get("dnsResourceRecord"), &["name", "type", "data"]);
+            line += &format!(" (expects the DNS record {record})");
+        }
+        lines.push(line);
+    }
+    if lines.is_empty() {
+        lines.extend(
+            managed.texts_under(&["domains"]).iter().map(|name| format!("{name} PROVISIONING")),
+        );
+    }
+    let issues = managed.get("provisioningIssues").items().iter();
+    let issues = issues.chain([outputs.get("managedIdentity").get("provisioningIssue")]);
+    lines.extend(
+        issues.map(|issue| words(issue, &["reason", "details"])).filter(|line| !line.is_empty()),
+    );
+    lines.join("; ")
+}

@@ -1,0 +1,100 @@
+//! `CertificateIssuanceConfig`: how a private CA issues managed certificates.
+
+use std::sync::LazyLock;
+
+use super::common::{location, require, tags, with_common};
+use crate::meaning::duration;
+use crate::model::{Field, Holder, Kind, Problem, Resource, Target, Value};
+
+const ALGORITHMS: &[(&str, &str)] =
+    &[("RSA_2048", "RSA, 2048 bits."), ("ECDSA_P256", "ECDSA on P-256.")];
+const CA_POOL: Target = Target { service: "privateca.googleapis.com", collection: "caPools" };
+const DAY: f64 = 86_400.0;
+
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
+    rules,
+    holders: &[Holder::Referrers("certificates", &["managed", "issuanceConfig"])],
+    ..Resource::new(
+        "CertificateIssuanceConfig",
+        "certificateIssuanceConfigs",
+        include_str!("docs/issuance_config.md"),
+        fields(),
+    )
+});
+
+fn fields() -> Vec<Field> {
+    let setting = |name, kind, about| Field::input(name, kind, about).required().immutable();
+    let holding = |name, type_name, about, inner| {
+        setting(name, Kind::block(type_name, about, vec![inner]), about)
+    };
+    let pool = setting(
+        "caPool",
+        Kind::Reference(CA_POOL),
+        "The CA pool: `projects/PROJECT/locations/REGION/caPools/NAME`.",
+    )
+    .rule(|pool| {
+        let is_global = pool.text().is_some_and(|pool| pool.contains("/locations/global/"));
+        require(
+            !is_global,
+            "must name a region. Give projects/PROJECT/locations/REGION/caPools/NAME",
+        )
+    });
+    let service = holding(
+        "certificateAuthorityServiceConfig",
+        "CertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfig",
+        "A CA in Certificate Authority Service.",
+        pool,
+    );
+    with_common(vec![
+        location(),
+        tags(),
+        holding(
+            "certificateAuthorityConfig",
+            "CertificateIssuanceConfigCertificateAuthorityConfig",
+            "The CA that issues the certificates.",
+            service,
+        ),
+        setting(
+            "keyAlgorithm",
+            Kind::Enum("CertificateIssuanceConfigKeyAlgorithm", ALGORITHMS),
+            "The type of the keys: `RSA_2048` or `ECDSA_P256`.",
+        ),
+        setting(
+            "lifetime",
+            Kind::Duration,
+            "How long each certificate lasts, from 21 to 30 days: `2592000s`, `720h` or `30d`.",
+        )
+        .rule(|lifetime| {
+            require(days(lifetime).is_some(), "must be from 21 to 30 days (1814400s to 2592000s)")
+        }),
+        setting(
+            "rotationWindowPercentage",
+            Kind::Integer,
+            "How much of its lifetime passes before a certificate is renewed. Seven days must lie \
+             on each side: 34 to 66 for 21 days, 24 to 76 for 30.",
+        )
+        .rule(|percentage| {
+            let is_legal = percentage.number().is_some_and(|number| (1.0..=99.0).contains(&number));
+            require(is_legal, "must be from 1 to 99")
+        }),
+    ])
+}
+
+/// The length of a legal lifetime.
+fn days(lifetime: &Value) -> Option<f64> {
+    let days = duration::parse(lifetime.text()?).ok()?.as_secs_f64() / DAY;
+    (21.0..=30.0).contains(&days).then_some(days)
+}
+
+fn rules(inputs: &Value) -> Vec<Problem> {
+    let percentage = inputs.get("rotationWindowPercentage").number();
+    let problem = days(inputs.get("lifetime")).zip(percentage).and_then(|(days, percentage)| {
+        let least = (700.0 / days).ceil();
+        let most = 100.0 - least;
+        let predicate = format!(
+            "must be from {least} to {most} for this lifetime, to leave seven days on each side of renewal"
+        );
+        (percentage < least || percentage > most).then(|| Problem::at(&["rotationWindowPercentage"], predicate))
+    });
+    Vec::from_iter(problem)
+}

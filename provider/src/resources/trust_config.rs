@@ -1,0 +1,106 @@
+//! `TrustConfig`: the CAs and certificates that mutual TLS accepts.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use super::common::{at_most, location, name, require, tags, text_output, with_common};
+use crate::meaning::Chain;
+use crate::model::{Field, Kind, Resource, Value};
+
+/// Google's "5 kB", read in the way that refuses least.
+const LARGEST_CERTIFICATE: usize = 5 * 1024;
+
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
+    operation_is_complete: true,
+    ..Resource::new("TrustConfig", "trustConfigs", include_str!("docs/trust_config.md"), fields())
+});
+
+fn fields() -> Vec<Field> {
+    with_common(vec![
+        name().rule(|name| {
+            let name = name.text().unwrap_or_default();
+            let is_legal = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+            require(
+                name.len() <= 63 && name.chars().all(is_legal),
+                "must have at most 63 lower-case letters, digits and `-`",
+            )
+        }),
+        location(),
+        tags(),
+        Field::input(
+            "trustStores",
+            Kind::list(store()),
+            "The CAs to validate clients with. At most one store.",
+        )
+        .rule(|stores| {
+            at_most(1, stores.items().len(), "stores")?;
+            stores.items().iter().try_for_each(store_limits)
+        }),
+        Field::input(
+            "spiffeTrustStores",
+            Kind::map(store()),
+            "A store for each SPIFFE trust domain.",
+        )
+        .rule(|stores| stores.entries().try_for_each(|(_, store)| store_limits(store))),
+        Field::input(
+            "allowlistedCertificates",
+            certificates("TrustConfigAllowlistedCertificate", sizes),
+            "Certificates that are accepted as they are, even when expired. At most 500.",
+        )
+        .rule(|allowed| at_most(500, allowed.items().len(), "certificates")),
+        text_output("etag", "Changes with every write.").required().volatile(),
+    ])
+}
+
+fn store() -> Kind {
+    let fields = vec![
+        Field::input(
+            "trustAnchors",
+            certificates("TrustConfigTrustStoreTrustAnchor", authorities),
+            "Root CAs.",
+        ),
+        Field::input(
+            "intermediateCas",
+            certificates("TrustConfigTrustStoreIntermediateCa", authorities),
+            "Intermediate CAs, for building chains. At most 100.",
+        )
+        .rule(|intermediates| at_most(100, intermediates.items().len(), "certificates")),
+    ];
+    Kind::block("TrustConfigTrustStore", "Up to 200 CAs. Their order means nothing.", fields)
+}
+
+fn certificates(type_name: &'static str, rule: fn(&Value) -> Result<(), String>) -> Kind {
+    let about = "One certificate in PEM, or a bundle, which counts as one entry for each.";
+    let pem = Field::input("pemCertificate", Kind::Bundle, about).rule(rule);
+    Kind::set(Kind::block(type_name, "A certificate, or a bundle of them.", vec![pem]))
+}
+
+fn bundles(value: &Value) -> Vec<Arc<Chain>> {
+    value.all_texts().into_iter().filter_map(|text| Chain::parse(text).ok()).collect()
+}
+
+fn sizes(pem: &Value) -> Result<(), String> {
+    bundles(pem).iter().flat_map(|bundle| bundle.certificates()).try_for_each(|one| {
+        let (title, size) = (one.title(), one.der_size);
+        let predicate = format!("holds {title}, of {size} bytes, and the limit is 5 kB. Remove it");
+        require(size <= LARGEST_CERTIFICATE, &predicate)
+    })
+}
+
+fn authorities(pem: &Value) -> Result<(), String> {
+    sizes(pem)?;
+    bundles(pem).iter().flat_map(|bundle| bundle.certificates()).try_for_each(|one| {
+        one.check_key_type().map_err(|flaw| format!("holds {}, which {flaw}", one.title()))
+    })
+}
+
+fn store_limits(store: &Value) -> Result<(), String> {
+    at_most(200, store.all_texts().len(), "certificates in one store")?;
+    let intermediates = bundles(store.get("intermediateCas"));
+    let mut twins = BTreeMap::<_, usize>::new();
+    for one in intermediates.iter().flat_map(|bundle| bundle.certificates()) {
+        *twins.entry((&one.subject, &one.key)).or_default() += 1;
+    }
+    let most = twins.into_values().max().unwrap_or_default();
+    at_most(10, most, "intermediates with the same subject and key")
+}

@@ -1,0 +1,11 @@
+//! gRPC in and out. Only this module knows how the wire marks secrets and unknowns.
+
+mod codec;
+mod engine;
+mod reply;
+mod request;
+mod server;
+mod service;
+
+pub use server::serve;
+pub use service::Plugin;

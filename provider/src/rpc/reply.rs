@@ -1,0 +1,97 @@
+//! Builds replies. Everything that leaves the plugin passes through here, to be marked or redacted.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use gcpcerts_proto::pulumirpc::diff_response::DiffChanges;
+use gcpcerts_proto::pulumirpc::property_diff::Kind;
+use gcpcerts_proto::pulumirpc::{
+    CheckFailure, CheckResponse, DiffResponse, ErrorResourceInitFailed, PropertyDiff,
+};
+use gcpcerts_proto::shallow::Struct;
+use prost::Message;
+use tonic::{Code, Status};
+
+use super::codec;
+use crate::call::Call;
+use crate::lifecycle::Failure;
+use crate::model::{Field, Secrecy, Value};
+use crate::plan::{Action, Change, secret_paths};
+
+const INIT_FAILED: &str = "type.googleapis.com/pulumirpc.ErrorResourceInitFailed";
+
+/// Replies to one call.
+pub struct Replier<'a> {
+    pub call: Call<'a>,
+    pub fields: &'a [Field],
+    /// What arrived secret.
+    pub secrecy: Secrecy,
+}
+
+impl<'a> Replier<'a> {
+    pub fn new(call: Call<'a>, fields: &'a [Field], secrecy: Secrecy) -> Self {
+        secrecy.texts().into_iter().for_each(|secret| call.redactor().add_value(secret));
+        Self { call, fields, secrecy }
+    }
+
+    pub fn bag(&self, value: &Value) -> Option<Struct> {
+        Some(codec::encode(value, &secret_paths(self.fields, &self.secrecy, value)))
+    }
+
+    /// A failure's `property` stays empty: the engine would print its raw value, secret or not.
+    pub fn checked(&self, checked: Result<&Value, &[impl Display]>) -> CheckResponse {
+        let failure = |reason: String| CheckFailure { property: String::new(), reason };
+        let reasons = checked.err().unwrap_or_default().iter().map(|problem| self.redact(problem));
+        CheckResponse {
+            inputs: checked.ok().and_then(|inputs| self.bag(inputs)),
+            failures: reasons.map(failure).collect(),
+        }
+    }
+
+    pub fn failure(&self, failure: Failure) -> Status {
+        let message = self.redact(&failure.message);
+        let Some(state) = failure.partial else { return Status::unknown(message) };
+        let partial = ErrorResourceInitFailed {
+            properties: self.bag(&state.outputs),
+            inputs: self.bag(&state.inputs),
+            reasons: vec![message.clone()],
+            id: state.id,
+        };
+        let detail =
+            prost_types::Any { type_url: INIT_FAILED.to_owned(), value: partial.encode_to_vec() };
+        let code = Code::Unknown;
+        let status = tonic_types::Status { code: code.into(), message, details: vec![detail] };
+        Status::with_details(code, &status.message, status.encode_to_vec().into())
+    }
+
+    fn redact(&self, message: &impl Display) -> String {
+        self.call.redactor().redact(&message.to_string())
+    }
+}
+
+pub fn diff(changes: &[Change], delete_before_replace: bool) -> DiffResponse {
+    let roots = |wanted: fn(&&Change) -> bool| {
+        let roots: BTreeSet<_> = changes.iter().filter(wanted).map(|c| c.path.root()).collect();
+        roots.into_iter().map(str::to_owned).collect()
+    };
+    let detail = |change: &Change| {
+        let kind = match (change.action, change.replaces) {
+            (Action::Add, false) => Kind::Add,
+            (Action::Add, true) => Kind::AddReplace,
+            (Action::Delete, false) => Kind::Delete,
+            (Action::Delete, true) => Kind::DeleteReplace,
+            (Action::Update, false) => Kind::Update,
+            (Action::Update, true) => Kind::UpdateReplace,
+        };
+        (change.path.to_string(), PropertyDiff { kind: kind.into(), input_diff: change.input_only })
+    };
+    DiffResponse {
+        changes: if changes.is_empty() { DiffChanges::DiffNone } else { DiffChanges::DiffSome }
+            .into(),
+        diffs: roots(|_| true),
+        replaces: roots(|change| change.replaces),
+        delete_before_replace,
+        detailed_diff: changes.iter().map(detail).collect(),
+        has_detailed_diff: true,
+    }
+}

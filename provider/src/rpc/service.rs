@@ -1,0 +1,273 @@
+//! The `ResourceProvider` service: each call decoded, handed on, and answered.
+
+use std::sync::{Arc, Mutex};
+
+use gcpcerts_proto::pulumirpc::resource_provider_server::ResourceProvider;
+use gcpcerts_proto::pulumirpc::{self as rpc};
+use tonic::{Request, Response, Status};
+
+use super::codec::decode;
+use super::reply::{self, Replier};
+use super::request;
+use crate::call::{Level, Reporter, Run, lock};
+use crate::config::{self, Config, Environment};
+use crate::google::{Client, Transport};
+use crate::lifecycle::{Edit, Failure, Provider};
+use crate::model::{Path, Resource, Secrecy, Value};
+use crate::plan::Change;
+
+type Reply<T> = Result<Response<T>, Status>;
+
+/// One instance of the provider, as the engine sees it.
+pub struct Plugin {
+    run: Run,
+    environment: Environment,
+    transport: Option<Arc<dyn Transport>>,
+    configured: Mutex<Option<Configured>>,
+}
+
+#[derive(Clone)]
+struct Configured {
+    provider: Arc<Provider>,
+    /// Whether `defaultLabels`, which end up in every resource, are secret.
+    has_secret_labels: bool,
+}
+
+impl Plugin {
+    /// With no `transport`, requests go over the network.
+    pub fn new(
+        environment: Environment,
+        reporter: Arc<dyn Reporter>,
+        transport: Option<Arc<dyn Transport>>,
+    ) -> Self {
+        Self { run: Run::new(reporter), environment, transport, configured: Mutex::default() }
+    }
+
+    fn configured(&self) -> Result<Configured, Status> {
+        let unconfigured = || Status::failed_precondition("the provider is not configured yet");
+        lock(&self.configured).clone().ok_or_else(unconfigured)
+    }
+
+    /// What every call about a resource starts with.
+    fn begin<'a>(
+        &'a self,
+        urn: &'a str,
+        timeout: f64,
+        mut secrecy: Secrecy,
+    ) -> Result<(Arc<Provider>, &'static Resource, Replier<'a>), Status> {
+        let Configured { provider, has_secret_labels } = self.configured()?;
+        let resource = request::resource(urn)?;
+        if has_secret_labels {
+            secrecy.mark(Path::of(&["defaultLabels"]), provider.policy.default_labels.clone());
+        }
+        Ok((
+            provider,
+            resource,
+            Replier::new(self.run.call(urn, timeout), &resource.fields, secrecy),
+        ))
+    }
+}
+
+#[tonic::async_trait]
+impl ResourceProvider for Plugin {
+    async fn handshake(
+        &self,
+        request: Request<rpc::ProviderHandshakeRequest>,
+    ) -> Reply<rpc::ProviderHandshakeResponse> {
+        self.run.reporter.attach(&request.get_ref().engine_address);
+        let abilities = rpc::ProviderHandshakeResponse {
+            accept_secrets: true,
+            supports_autonaming_configuration: true,
+        };
+        Ok(abilities.into())
+    }
+
+    async fn get_plugin_info(&self, _: Request<()>) -> Reply<rpc::PluginInfo> {
+        Ok(rpc::PluginInfo { version: env!("CARGO_PKG_VERSION").to_owned() }.into())
+    }
+
+    async fn attach(&self, request: Request<rpc::PluginAttach>) -> Reply<()> {
+        self.run.reporter.attach(&request.get_ref().address);
+        Ok(().into())
+    }
+
+    async fn get_schema(&self, _: Request<rpc::GetSchemaRequest>) -> Reply<rpc::GetSchemaResponse> {
+        Ok(rpc::GetSchemaResponse { schema: crate::schema() }.into())
+    }
+
+    /// Claiming Terraform's `google` provider would take conversions away from pulumi-gcp.
+    async fn get_mapping(
+        &self,
+        _: Request<rpc::GetMappingRequest>,
+    ) -> Reply<rpc::GetMappingResponse> {
+        Ok(rpc::GetMappingResponse {}.into())
+    }
+
+    async fn get_mappings(
+        &self,
+        _: Request<rpc::GetMappingsRequest>,
+    ) -> Reply<rpc::GetMappingsResponse> {
+        Ok(rpc::GetMappingsResponse {}.into())
+    }
+
+    async fn check_config(&self, request: Request<rpc::CheckRequest>) -> Reply<rpc::CheckResponse> {
+        let news = decode(request.into_inner().news)?;
+        let replier = Replier::new(self.run.call("", 0.0), &config::FIELDS, news.secrecy);
+        let Config { problems, warnings, .. } = Config::read(&news.value);
+        for warning in warnings {
+            replier.call.say(Level::Warning, &warning).await;
+        }
+        let checked = if problems.is_empty() { Ok(&news.value) } else { Err(problems.as_slice()) };
+        Ok(replier.checked(checked).into())
+    }
+
+    /// Never a replacement, which would replace every resource. Each judges its own project.
+    async fn diff_config(&self, request: Request<rpc::DiffRequest>) -> Reply<rpc::DiffResponse> {
+        let request = request.into_inner();
+        let olds = decode(request.old_inputs.or(request.olds))?.value;
+        let news = decode(request.news)?.value;
+        let mut names = Config::read(&olds).differences(&Config::read(&news));
+        names.extend(Some("version").filter(|key| olds.get(key) != news.get(key)));
+        let change = |name: &&str| {
+            let change = Change::new(Path::of(&[name]), olds.get(name), news.get(name));
+            Change { input_only: true, ..change }
+        };
+        Ok(reply::diff(&names.iter().map(change).collect::<Vec<_>>(), false).into())
+    }
+
+    async fn configure(
+        &self,
+        request: Request<rpc::ConfigureRequest>,
+    ) -> Reply<rpc::ConfigureResponse> {
+        let args = decode(request.into_inner().args)?;
+        let has_secret_labels = args.secrecy.touches(&Path::of(&["defaultLabels"]));
+        let replier = Replier::new(self.run.call("", 0.0), &config::FIELDS, args.secrecy);
+        let settings = Config::read(&args.value).settings(&self.environment);
+        let (policy, connection) =
+            settings.map_err(|found| replier.failure(Failure::all(&found)))?;
+        let provider =
+            Arc::new(Provider::new(policy, Client::new(connection, self.transport.clone())));
+        *lock(&self.configured) = Some(Configured { provider, has_secret_labels });
+        let abilities = rpc::ConfigureResponse {
+            accept_secrets: true,
+            supports_preview: true,
+            supports_autonaming_configuration: true,
+        };
+        Ok(abilities.into())
+    }
+
+    async fn check(&self, request: Request<rpc::CheckRequest>) -> Reply<rpc::CheckResponse> {
+        let naming = request::naming(request.get_ref());
+        let request = request.into_inner();
+        let (olds, mut news) = (decode(request.olds)?, decode(request.news)?);
+        // What Check carries over from the stored inputs stays as secret as it was.
+        news.secrecy.adopt(&olds.secrecy, |path| news.value.at(path).is_unset());
+        let (provider, resource, replier) = self.begin(&request.urn, 0.0, news.secrecy)?;
+        let sides = (&olds.value, &news.value);
+        let checked =
+            provider.check(&replier.call, resource, sides, &replier.secrecy, &naming).await;
+        Ok(replier.checked(checked.as_ref().map_err(Vec::as_slice)).into())
+    }
+
+    async fn diff(&self, request: Request<rpc::DiffRequest>) -> Reply<rpc::DiffResponse> {
+        let request = request.into_inner();
+        let (inputs, outputs) = (decode(request.old_inputs)?, decode(request.olds)?);
+        let mut news = decode(request.news)?;
+        news.secrecy.adopt(&inputs.secrecy, |_| true);
+        let (provider, resource, replier) = self.begin(&request.urn, 0.0, news.secrecy)?;
+        let edit = edit(&inputs.value, &outputs.value, &news.value, &request.ignore_changes);
+        let plan =
+            async { provider.object(&replier.call, resource, &request.id)?.diff(edit).await };
+        let plan = plan.await.map_err(|failure| replier.failure(failure))?;
+        Ok(reply::diff(&plan.changes, plan.collision.is_some()).into())
+    }
+
+    async fn create(&self, request: Request<rpc::CreateRequest>) -> Reply<rpc::CreateResponse> {
+        let request = request.into_inner();
+        let news = decode(request.properties)?;
+        let (provider, resource, replier) =
+            self.begin(&request.urn, request.timeout, news.secrecy)?;
+        let (id, outputs) = if request.preview {
+            (String::new(), provider.preview_create(resource, &news.value))
+        } else {
+            let created = provider.create(&replier.call, resource, &news.value).await;
+            created
+                .map(|state| (state.id, state.outputs))
+                .map_err(|failure| replier.failure(failure))?
+        };
+        Ok(rpc::CreateResponse { id, properties: replier.bag(&outputs) }.into())
+    }
+
+    async fn read(&self, request: Request<rpc::ReadRequest>) -> Reply<rpc::ReadResponse> {
+        let request = request.into_inner();
+        let (inputs, outputs) = (decode(request.inputs)?, decode(request.properties)?);
+        let (provider, resource, replier) =
+            self.begin(&request.urn, request.timeout, inputs.secrecy)?;
+        let state = async {
+            let object = provider.object(&replier.call, resource, &request.id)?;
+            object.read(&inputs.value, &outputs.value).await
+        };
+        let state = state.await.map_err(|failure| replier.failure(failure))?;
+        let found = state.map(|state| rpc::ReadResponse {
+            properties: replier.bag(&state.outputs),
+            inputs: replier.bag(&state.inputs),
+            id: state.id,
+        });
+        Ok(found.unwrap_or_default().into())
+    }
+
+    async fn update(&self, request: Request<rpc::UpdateRequest>) -> Reply<rpc::UpdateResponse> {
+        let request = request.into_inner();
+        let (inputs, outputs) = (decode(request.old_inputs)?, decode(request.olds)?);
+        let news = decode(request.news)?;
+        let (provider, resource, replier) =
+            self.begin(&request.urn, request.timeout, news.secrecy)?;
+        let edit = edit(&inputs.value, &outputs.value, &news.value, &request.ignore_changes);
+        let updated = async {
+            let object = provider.object(&replier.call, resource, &request.id)?;
+            if request.preview {
+                object.preview_update(edit).await
+            } else {
+                object.update(edit).await
+            }
+        };
+        let updated = updated.await.map_err(|failure| replier.failure(failure))?;
+        Ok(rpc::UpdateResponse { properties: replier.bag(&updated) }.into())
+    }
+
+    async fn delete(&self, request: Request<rpc::DeleteRequest>) -> Reply<()> {
+        let request = request.into_inner();
+        let (inputs, outputs) = (decode(request.old_inputs)?, decode(request.properties)?);
+        let (provider, resource, replier) =
+            self.begin(&request.urn, request.timeout, inputs.secrecy)?;
+        let deleted = async {
+            let object = provider.object(&replier.call, resource, &request.id)?;
+            object.delete(&inputs.value, &outputs.value).await
+        };
+        Ok(deleted.await.map_err(|failure| replier.failure(failure))?.into())
+    }
+
+    async fn invoke(&self, request: Request<rpc::InvokeRequest>) -> Reply<rpc::InvokeResponse> {
+        let request = request.into_inner();
+        let (lookup, arguments) = (request::lookup(&request.tok)?, decode(request.args)?);
+        let replier = Replier::new(self.run.call("", 0.0), &lookup.reported, arguments.secrecy);
+        let found =
+            self.configured()?.provider.look_up(&replier.call, lookup, &arguments.value).await;
+        let found = found.map_err(|failure| replier.failure(failure))?;
+        Ok(rpc::InvokeResponse { r#return: replier.bag(&found), failures: Vec::new() }.into())
+    }
+
+    async fn cancel(&self, _: Request<()>) -> Reply<()> {
+        self.run.cancel.cancel();
+        Ok(().into())
+    }
+}
+
+fn edit<'a>(
+    old_inputs: &'a Value,
+    old_outputs: &'a Value,
+    news: &'a Value,
+    ignore_changes: &'a [String],
+) -> Edit<'a> {
+    Edit { old_inputs, old_outputs, news, ignore_changes }
+}
