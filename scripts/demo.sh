@@ -20,7 +20,7 @@ quietly() {
 # step TITLE ARGS...: runs pulumi under a heading.
 step() {
     printf '\n=== %s\n$ pulumi %s\n' "$1" "${*:2}"
-    pulumi "${@:2}" --non-interactive --suppress-progress
+    pulumi "${@:2}" --suppress-progress
 }
 
 # issue DAYS: has the demo CA sign a new key, into cert.pem and key.pem.
@@ -33,6 +33,7 @@ issue() {
 # Nothing here reads or changes the user's own Pulumi login, plugins or Google credentials.
 export PULUMI_HOME=$scratch/home PULUMI_BACKEND_URL=file://$scratch PULUMI_CONFIG_PASSPHRASE=demo
 export PULUMI_SKIP_UPDATE_CHECK=true PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
+export PIP_DISABLE_PIP_VERSION_CHECK=1 # the language host runs pip
 unset "${!GOOGLE_@}"
 export GCE_METADATA_HOST=127.0.0.1:$port
 

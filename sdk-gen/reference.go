@@ -16,7 +16,8 @@ const introduction = `<!-- Generated from schema.json by "make generate". Do not
 # Reference
 
 Names are spelled as in TypeScript and in ` + "`ignoreChanges`" + `. Python uses snake case for properties
-and functions. Every input of a resource is also an output, unless its description says otherwise.
+and functions. The inputs of a resource are also its outputs, except for private keys. Changing an
+input marked **Replaces** replaces the resource.
 `
 
 var (

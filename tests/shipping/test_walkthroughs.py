@@ -93,6 +93,7 @@ def test_install_route_ends_in_a_clean_preview(route, tmp_path, fence):
         "CARGO_INSTALL_ROOT": str(tmp_path / "cargo"),
         "CARGO_TARGET_DIR": str(ROOT / "target"),
         "PATH": f"{tmp_path}/cargo/bin:{os.environ['PATH']}",
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "PULUMI_HOME": str(tmp_path / "pulumi"),
         "PULUMI_SKIP_UPDATE_CHECK": "true",
         "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
