@@ -1,0 +1,3 @@
+//! The model-based test.
+
+fn main() {}
