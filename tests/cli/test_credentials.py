@@ -112,7 +112,7 @@ def test_each_kind_of_configured_credential(stack, emulator, tokens, tmp_path):
         "unmarked-token": {"accessToken": token},
         "unmarked-key": {"credentials": json.dumps(tokens.service_account())},
         "impersonated": {
-            "accessToken": secret(token),
+            "credentials": secret(json.dumps(tokens.user())),
             "impersonateServiceAccount": ROBOT,
             "impersonateServiceAccountDelegates": [delegate],
             "iamCredentialsCustomEndpoint": f"{tokens.url}/v1/",
@@ -134,7 +134,7 @@ def test_each_kind_of_configured_credential(stack, emulator, tokens, tmp_path):
     impersonation = tokens.issued[creates["impersonated"].authorization]
     path = impersonation.path.replace("%40", "@")
     assert path == f"/v1/projects/-/serviceAccounts/{ROBOT}:generateAccessToken"
-    assert impersonation.headers["Authorization"] == f"Bearer {token}"
+    assert tokens.issued[impersonation.headers["Authorization"]].path == "/token"
     delegates = tokens.asked_with(creates["impersonated"])["delegates"]
     assert delegates == [f"projects/-/serviceAccounts/{delegate}"]
     assert (creates["billed"].user_project, creates["not-billed"].user_project) == ("payer", None)

@@ -101,7 +101,7 @@ def test_a_write_whose_reply_is_lost_ends_in_state_once(stack, emulator, fault):
 
 
 def test_a_name_that_is_someone_elses_is_never_taken_over(stack, emulator, fault):
-    labels = ["before", "race", "retry-race", "twin"]
+    labels = ["before", "race", "retry-race", "twin", "unprovable"]
     ids = {label: path_of("certificateMaps", label, project=project(label)) for label in labels}
     emulator.create(ids["before"], description="someone else's")
     fault("race", "createFirst", "POST")
@@ -109,6 +109,8 @@ def test_a_name_that_is_someone_elses_is_never_taken_over(stack, emulator, fault
         fault(label, "drop", "POST")
     fault("retry-race", "createFirst", "POST")
     fault("twin", "createFirst", "POST", body={"description": "ours"})
+    # This one is ours, but the provider sees exactly what it sees for the twin.
+    fault("unprovable", "loseReply", "POST")
     resources = [case(label, sites).but(description="ours") for label in labels]
 
     result = stack.up(*resources, flags=KEEP_GOING, ok=False)
@@ -129,9 +131,9 @@ def test_a_create_that_does_not_end_well_leaves_its_id_and_converges(stack, emul
     fault("failed-gone", "failOperation", "POST")
     fault("unreadable", "permissionDenied", "GET", "*/operations/*", times=0)
     resources = [case(label).without("name") for label in labels]
-    impatient = [each.using(custom_timeouts={"create": "2s"}) for each in resources]
+    impatient = [each.using(custom_timeouts={"create": "3s"}) for each in resources[:2]]
 
-    result = stack.up(*impatient, flags=KEEP_GOING, ok=False)
+    result = stack.up(*impatient, *resources[2:], flags=KEEP_GOING, ok=False)
 
     assert_mentions(result.errors("failed"), "the disk is full")
     partial = {label: each["id"] for label, each in stack.state().items() if each.get("initErrors")}

@@ -58,7 +58,15 @@ class Command:
 
     def has_said(self, text):
         """Whether `text` is in a message so far, passing status lines included."""
-        return self._events.exists() and text in self._events.read_text()
+        return any(text in message for message in self._result().messages())
+
+    def _result(self):
+        log = self._events.read_text() if self._events.exists() else ""
+        events = [json.loads(line) for line in log.split("\n")[:-1]]
+        calls = self._stack.calls()[self._first_call :]
+        return Result(
+            self._process.returncode, self._log.read_text(errors="replace"), events, calls
+        )
 
     def interrupt(self):
         """Ctrl-C, which a terminal sends to the foreground process group."""
@@ -80,12 +88,8 @@ class Command:
             self._process.wait(self._stack.timeout)
         finally:
             self.stop()
-            output = self._log.read_text(errors="replace")
-        lines = self._events.read_text().splitlines() if self._events.exists() else []
-        events = [json.loads(line) for line in lines]
-        calls = self._stack.calls()[self._first_call :]
-        result = Result(self._process.returncode, output, events, calls)
-        assert ok in (None, result.code == 0), f"{self._process.args} gave {result.code}:\n{output}"
+        result = self._result()
+        assert ok in (None, result.code == 0), f"{self._process.args}:\n{result.output}"
         return result
 
 
@@ -212,7 +216,9 @@ class Stack:
 
     def deployment(self):
         """The stored state, with its secrets encrypted."""
-        return json.loads(self._checkpoint.read_text())["checkpoint"].get("latest", {})
+        checkpoint = json.loads(self._checkpoint.read_text())["checkpoint"]
+        # `pulumi stack import` writes the key with a capital.
+        return checkpoint.get("latest") or checkpoint.get("Latest", {})
 
     def resources(self):
         """The stored entries of our resources, decrypted; those awaiting deletion too."""
