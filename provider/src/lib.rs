@@ -28,6 +28,8 @@ mod plan;
 mod redact;
 mod resources;
 mod rpc;
+#[cfg(test)]
+mod testing;
 
 pub use call::{Level, Reporter};
 pub use config::Environment;

@@ -89,3 +89,31 @@ fn without_key_blocks(text: &str) -> Cow<'_, str> {
     }
     KEY_BLOCK.as_ref().map_or(MASK.into(), |block| block.replace_all(text, MASK))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::key;
+
+    #[test]
+    fn a_key_is_masked_however_the_server_mangles_it() {
+        let pem = key().serialize_pem();
+        let body: String = pem.lines().filter(|line| !line.starts_with('-')).collect();
+        let mut redactor = Redactor::default();
+        redactor.add_credential(&pem);
+        let tail: String = body.chars().skip(70).collect();
+        for echo in [pem.clone(), format!("{pem:?}"), pem.replace('\n', " "), body.clone(), tail] {
+            let redacted = redactor.redact(&format!("bad request: {echo}, sorry"));
+            assert!(redacted.starts_with("bad request: ") && redacted.ends_with(", sorry"));
+            assert!(redacted.len() < 36, "{} bytes are left", redacted.len());
+        }
+    }
+
+    #[test]
+    fn a_reply_loses_keys_and_tokens_and_stays_json() {
+        let token = "ya29.a-token-of-a-realistic-length";
+        let reply =
+            serde_json::json!({"a": key().serialize_pem(), "b": token, "c": "kept"}).to_string();
+        assert_eq!(scrub_reply(&reply, token), r#"{"a":"[secret]\n","b":"[secret]","c":"kept"}"#);
+    }
+}

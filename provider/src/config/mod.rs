@@ -5,6 +5,8 @@
 
 mod environment;
 mod fields;
+#[cfg(test)]
+mod tests;
 
 use regex::Regex;
 

@@ -179,3 +179,43 @@ impl fmt::Display for Error {
         f.write_str(&self.message)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn read(http: u16, body: &str) -> Error {
+        Error::from_reply(StatusCode::from_u16(http).unwrap(), &HeaderMap::new(), body)
+    }
+
+    fn envelope(status: &str, message: &str) -> String {
+        json!({"error": {"status": status, "message": message}}).to_string()
+    }
+
+    #[test]
+    fn only_the_apis_own_404_means_gone() {
+        assert_eq!(read(404, &envelope("NOT_FOUND", "gone")).code, Code::NotFound);
+        assert_eq!(read(404, "<html>Not Found</html>").code, Code::Other);
+    }
+
+    #[test]
+    fn only_a_quota_that_waiting_cures_is_retried() {
+        let exhausted = |message| read(429, &envelope("RESOURCE_EXHAUSTED", message)).code;
+        assert_eq!(exhausted("Quota exceeded for limit 'Requests per minute'"), Code::RateLimited);
+        assert_eq!(exhausted("Quota exceeded for limit 'Requests per day'"), Code::Other);
+        assert_eq!(exhausted("Quota 'CERTIFICATES' exceeded. Limit: 1000"), Code::Other);
+        assert_eq!(read(429, "Too Many Requests").code, Code::RateLimited);
+    }
+
+    #[test]
+    fn retry_after_may_be_seconds_or_a_date() {
+        let in_a_minute = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(60));
+        for text in ["59", &in_a_minute] {
+            let headers =
+                HeaderMap::from_iter([(http::header::RETRY_AFTER, text.parse().unwrap())]);
+            assert!((50..=60).contains(&retry_after(&headers).unwrap().as_secs()));
+        }
+    }
+}

@@ -8,6 +8,8 @@ use aws_lc_rs::signature::{
     ECDSA_P256_SHA256_ASN1_SIGNING, ECDSA_P384_SHA384_ASN1_SIGNING, EcdsaKeyPair, KeyPair,
     RsaKeyPair,
 };
+use rustls::pki_types::alg_id;
+use rustls::sign::public_key_to_spki;
 use zeroize::Zeroizing;
 
 use super::key_type::KeyType;
@@ -103,17 +105,18 @@ impl PrivateKey {
 
 /// Validates a key, and returns its SubjectPublicKeyInfo and its PKCS#8 form.
 fn reencode(key_type: KeyType, der: &[u8]) -> Option<(Vec<u8>, Zeroizing<Vec<u8>>)> {
-    let curve = match key_type {
+    let (curve, algorithm) = match key_type {
         KeyType::Rsa { .. } => {
             let pair = RsaKeyPair::from_pkcs8(der).or_else(|_| RsaKeyPair::from_der(der)).ok()?;
             let spki = pair.public_key().as_der().ok()?.as_ref().to_vec();
             return Some((spki, pair.as_der().ok()?.as_ref().to_vec().into()));
         }
-        KeyType::Named("P-256") => &ECDSA_P256_SHA256_ASN1_SIGNING,
-        KeyType::Named(_) => &ECDSA_P384_SHA384_ASN1_SIGNING,
+        KeyType::Named("P-256") => (&ECDSA_P256_SHA256_ASN1_SIGNING, alg_id::ECDSA_P256),
+        KeyType::Named(_) => (&ECDSA_P384_SHA384_ASN1_SIGNING, alg_id::ECDSA_P384),
     };
     let pair = EcdsaKeyPair::from_private_key_der(curve, der).ok()?;
-    let spki = pair.public_key().as_der().ok()?.as_ref().to_vec();
+    // Certificates hold the point uncompressed, whichever way the key file has it.
+    let spki = public_key_to_spki(&algorithm, pair.public_key()).to_vec();
     Some((spki, pair.to_pkcs8v1().ok()?.as_ref().to_vec().into()))
 }
 

@@ -14,6 +14,8 @@ mod misfit;
 mod name;
 mod pem;
 mod project;
+#[cfg(test)]
+mod tests;
 
 pub use certificate::Certificate;
 pub use chain::Chain;

@@ -14,7 +14,7 @@ const BEGIN: &str = "-----BEGIN ";
 const END: &str = "-----END ";
 const DASHES: &str = "-----";
 /// What is left of a block whose markers are damaged.
-const REMNANTS: [&str; 4] = ["--BEG", "--END", "CERTIFICATE--", "KEY--"];
+const REMNANTS: [&str; 5] = ["-----B", "--BEG", "--END", "CERTIFICATE--", "KEY--"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Label {

@@ -129,3 +129,30 @@ impl FromIterator<Step> for Path {
         Self(steps.into_iter().collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn each_spelling_of_a_step_is_read() {
+        let path = Path::parse(r#"a.b[0]["x.y/\"z"].*[*]"#).unwrap();
+        let expected =
+            Path::of(&["a", "b"]).index(0).key("x.y/\"z").then(Step::Any).then(Step::Any);
+        assert_eq!(path, expected);
+        for text in ["", ".a", "a.", "a..b", "a[", "a[x]", "a[\"b", "a[-1]"] {
+            assert_eq!(Path::parse(text), None, "{text}");
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn what_is_read_is_written_back(text in r#"[ab.\[\]"\\*0/ -]{0,12}"#) {
+            if let Some(path) = Path::parse(&text) {
+                prop_assert_eq!(Path::parse(&path.to_string()), Some(path));
+            }
+        }
+    }
+}

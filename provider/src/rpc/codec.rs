@@ -124,3 +124,81 @@ fn encode_value(value: &Value, path: &Path, secrets: &[Path]) -> Bytes {
 fn pack(kind: Kind) -> Bytes {
     shallow::Value { kind: Some(kind) }.encode_to_vec().into()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn values() -> impl Strategy<Value = Value> {
+        let leaves = prop_oneof![
+            Just(Value::Null),
+            Just(Value::Unknown),
+            any::<bool>().prop_map(Value::Bool),
+            (-1e12..1e12).prop_map(Value::Number),
+            ".{0,8}".prop_map(Value::from),
+        ];
+        leaves.prop_recursive(5, 40, 4, |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..4).prop_map(Value::List),
+                prop::collection::btree_map(".{0,3}", inner, 0..4).prop_map(Value::Object),
+            ]
+        })
+    }
+
+    fn paths_in(value: &Value, path: Path) -> Vec<Path> {
+        let items = value.items().iter().enumerate().map(|(at, item)| (item, path.index(at)));
+        let inner = items.chain(value.entries().map(|(key, entry)| (entry, path.key(key))));
+        let mut paths: Vec<_> = inner.flat_map(|(value, path)| paths_in(value, path)).collect();
+        paths.push(path);
+        paths
+    }
+
+    proptest! {
+        #[test]
+        fn values_secrets_and_unknowns_survive_at_any_depth(inner in values(), pick: prop::sample::Index) {
+            let secret = pick.get(&paths_in(&inner, Path::of(&["x"]))).clone();
+            let value = Value::from_iter([("x", inner)]);
+            let decoded = decode(Some(encode(&value, std::slice::from_ref(&secret)))).unwrap();
+            let marked: Vec<_> = decoded.secrecy.marks().map(|(path, _)| path).collect();
+            prop_assert_eq!(marked, Vec::from_iter(Some(&secret).filter(|path| !value.at(path).is_null())));
+            prop_assert_eq!(decoded.value, value);
+        }
+    }
+
+    #[test]
+    fn the_bytes_are_those_of_the_well_known_type() {
+        use prost_types::value::Kind as Known;
+
+        let known = |kind| prost_types::Value { kind: Some(kind) };
+        let values =
+            UNKNOWNS.map(|sentinel| known(Known::StringValue(sentinel.to_owned()))).to_vec();
+        let list = known(Known::ListValue(prost_types::ListValue { values }));
+        let fields =
+            [("list".to_owned(), list), ("number".to_owned(), known(Known::NumberValue(6.5)))];
+        let bytes = prost_types::Struct { fields: fields.into() }.encode_to_vec();
+        let decoded = decode(Some(Struct::decode(bytes.as_slice()).unwrap())).unwrap().value;
+        assert_eq!(decoded.get("list").items(), vec![Value::Unknown; 7]);
+        assert_eq!(decoded.get("number").number(), Some(6.5));
+    }
+
+    #[test]
+    fn nesting_past_the_limit_is_refused_by_name() {
+        let nested = |levels| {
+            (0..levels).fold(Value::from("x"), |inner, _| Value::from_iter([("a", inner)]))
+        };
+        assert!(decode(Some(encode(&nested(64), &[]))).is_ok());
+        let refusal = decode(Some(encode(&nested(65), &[]))).unwrap_err();
+        assert!(refusal.message().contains("limit of 64 levels"));
+    }
+
+    #[test]
+    fn debug_output_shows_no_text() {
+        let bag = encode(&Value::from_iter([("key", "hunter2".into())]), &[Path::of(&["key"])]);
+        let printed = format!("{bag:?} {:?}", decode(Some(bag.clone())).unwrap());
+        assert!(
+            printed.contains("key") && !printed.contains("hunter2") && !printed.contains("104")
+        );
+    }
+}

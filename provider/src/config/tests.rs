@@ -1,0 +1,66 @@
+//! Settings, as the engine and the environment spell them.
+
+use serde_json::json;
+
+use super::{Config, Environment};
+use crate::google::Connection;
+use crate::plan::Policy;
+use crate::testing::value;
+
+fn settings(
+    config: serde_json::Value,
+    variables: &[(&str, &str)],
+) -> Result<(Policy, Connection), Vec<String>> {
+    let environment: Environment =
+        variables.iter().map(|(k, v)| (k.to_string(), v.to_string())).collect();
+    let settings = Config::read(&value(config)).settings(&environment);
+    settings.map_err(|problems| problems.iter().map(|problem| problem.path.to_string()).collect())
+}
+
+#[test]
+fn text_and_typed_values_are_one_configuration() {
+    let typed = json!({"defaultLabels": {"a": "1"}, "refuse": [], "requestsPerMinute": 0, "userProjectOverride": true});
+    let text = json!({"defaultLabels": r#"{"a":1}"#, "refuse": "[]", "requestsPerMinute": "0", "userProjectOverride": "true"});
+    assert!(
+        Config::read(&value(typed)).differences(&Config::read(&value(text.clone()))).is_empty()
+    );
+    let (policy, connection) = settings(text, &[]).unwrap();
+    assert_eq!((policy.refuse.len(), connection.requests_per_minute), (0, 0));
+    let (policy, connection) = settings(json!({}), &[]).unwrap();
+    assert_eq!((policy.refuse.len(), connection.requests_per_minute), (2, 300));
+}
+
+#[test]
+fn every_bad_setting_is_named() {
+    let config = json!({"ignoreLabels": ["("], "refuse": ["expird"], "requestsPerMinute": -1, "region": "x"});
+    let variable = "GOOGLE_CERTIFICATE_MANAGER_CUSTOM_ENDPOINT";
+    let problems = settings(config, &[(variable, "http://example.com")]).err().unwrap();
+    assert_eq!(problems, [variable, "ignoreLabels", "refuse", "requestsPerMinute"]);
+}
+
+#[test]
+fn plain_http_is_for_loopback_and_explicit_credentials() {
+    for refused in [
+        "http://10.0.0.1",
+        "http://127.0.0.1.example.com",
+        "https://u:p@host",
+        "host:443",
+        "ftp://host",
+    ] {
+        assert!(settings(json!({"endpoint": refused}), &[]).is_err(), "{refused}");
+    }
+    for url in ["http://127.0.0.1:1", "http://127.0.0.1:1/", "http://127.0.0.1:1/v1/"] {
+        let (_, connection) = settings(json!({"endpoint": url}), &[]).unwrap();
+        assert_eq!(connection.endpoint.custom_root(), Some("http://127.0.0.1:1"));
+        assert!(connection.access.ambient.is_none());
+    }
+    assert!(settings(json!({}), &[]).unwrap().1.access.ambient.is_some());
+}
+
+#[test]
+fn the_first_variable_that_is_set_wins() {
+    let variables =
+        [("GOOGLE_PROJECT", ""), ("GCLOUD_PROJECT", "third"), ("GOOGLE_CLOUD_PROJECT", "second\n")];
+    let (policy, _) = settings(json!({}), &variables).unwrap();
+    assert_eq!((policy.project, policy.ambient_project.as_deref()), (None, Some("second")));
+}
