@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/python"
@@ -45,9 +46,7 @@ func run(schemaPath, root string) error {
 	if err != nil {
 		return fmt.Errorf("generating the Python SDK: %w", err)
 	}
-	// The generated pyproject.toml expects the README beside it.
-	pythonSDK["README.md"] = pythonSDK["pulumi_"+pkg.Name+"/README.md"]
-
+	mendPythonPackaging(pythonSDK, pkg)
 	nodeSDK, err := nodejs.GeneratePackage(tool, pkg, nil, nil, false, nil)
 	if err != nil {
 		return fmt.Errorf("generating the Node.js SDK: %w", err)
@@ -80,6 +79,16 @@ func bind(path string) (*schema.Package, error) {
 		return nil, diagnostics
 	}
 	return pkg, nil
+}
+
+// mendPythonPackaging makes the generated project one that setuptools builds without complaint:
+// the README goes where pyproject.toml says it is, and the licence loses its deprecated table form.
+func mendPythonPackaging(sdk files, pkg *schema.Package) {
+	sdk["README.md"] = sdk["pulumi_"+pkg.Name+"/README.md"]
+	sdk["pyproject.toml"] = []byte(strings.NewReplacer(
+		"[project.license]\n    text =", "license =",
+		"setuptools>=61.0", "setuptools>=77.0",
+	).Replace(string(sdk["pyproject.toml"])))
 }
 
 // replace empties dir first, so that the files of a removed resource do not linger.
