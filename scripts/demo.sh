@@ -32,7 +32,8 @@ issue() {
 
 # Nothing here reads or changes the user's own Pulumi login, plugins or Google credentials.
 export PULUMI_HOME=$scratch/home PULUMI_BACKEND_URL=file://$scratch PULUMI_CONFIG_PASSPHRASE=demo
-export PULUMI_SKIP_UPDATE_CHECK=true PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
+export PULUMI_SKIP_UPDATE_CHECK=true PULUMI_HIDE_NOTIFICATIONS=true
+export PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
 export PIP_DISABLE_PIP_VERSION_CHECK=1 # the language host runs pip
 unset "${!GOOGLE_@}"
 export GCE_METADATA_HOST=127.0.0.1:$port

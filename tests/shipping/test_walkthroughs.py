@@ -96,6 +96,7 @@ def test_install_route_ends_in_a_clean_preview(route, tmp_path, fence):
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "PULUMI_HOME": str(tmp_path / "pulumi"),
         "PULUMI_SKIP_UPDATE_CHECK": "true",
+        "PULUMI_HIDE_NOTIFICATIONS": "true",
         "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
     }
     output, left_running = run_script("\n".join(script), tmp_path / "project", env, timeout=1800)
