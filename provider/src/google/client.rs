@@ -24,7 +24,7 @@ use crate::redact::scrub_reply;
 const FIRST_RETRY: Duration = Duration::from_millis(200);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 /// About twenty seconds' worth. Waits for quota do not count: only the deadline ends those.
-const MOST_RETRIES: usize = 7;
+pub const MOST_RETRIES: usize = 7;
 /// How long a write in flight may outlast its call, to learn whether it made something.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -106,12 +106,9 @@ impl Client {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error.after(earlier.as_ref()),
             };
-            let pause = backoff
-                .next()
-                .unwrap_or(LONGEST_BACKOFF)
-                .max(error.retry_after.unwrap_or_default());
-            // An aborted update may have a stale etag, which only its caller can renew.
-            let is_busy = error.code == Code::Aborted && request.method != Method::PATCH;
+            let pause = error.pause(backoff.next().unwrap_or(LONGEST_BACKOFF));
+            // An update's body rests on a read, so its caller tries again from that read.
+            let may_repeat = error.may_pass() && request.method != Method::PATCH;
             let paused = match error.code {
                 Code::Unauthenticated if had_fallback => {
                     self.auth.fall_back(call).await;
@@ -122,7 +119,7 @@ impl Client {
                     call.announce(Level::Info, "waiting for quota: the API answered 429").await;
                     call.sleep(pause).await
                 }
-                _ if retries < MOST_RETRIES && (is_busy || error.code == Code::Unavailable) => {
+                _ if may_repeat && retries < MOST_RETRIES => {
                     retries += 1;
                     call.sleep(pause).await
                 }

@@ -17,7 +17,7 @@ pub struct Error {
     message: String,
     /// Whether a write may have taken effect although this error came back.
     pub may_have_applied: bool,
-    pub retry_after: Option<Duration>,
+    retry_after: Option<Duration>,
     /// What keeps the object in use, where the API says.
     pub holders: Vec<String>,
 }
@@ -161,6 +161,16 @@ impl From<Interrupted> for Error {
 }
 
 impl Error {
+    /// Whether the same request, a little later, may well succeed.
+    pub fn may_pass(&self) -> bool {
+        matches!(self.code, Code::Unavailable | Code::Aborted)
+    }
+
+    /// How long to wait before trying again: `backoff`, unless the server asked for longer.
+    pub fn pause(&self, backoff: Duration) -> Duration {
+        backoff.max(self.retry_after.unwrap_or_default())
+    }
+
     /// This error, with what was going wrong before the call was cut short.
     pub(super) fn after(mut self, earlier: Option<&Self>) -> Self {
         if let Some(earlier) = earlier {

@@ -13,7 +13,7 @@ mod transport;
 pub mod wire;
 
 pub use auth::Access;
-pub use client::{Client, Connection, backoff};
+pub use client::{Client, Connection, MOST_RETRIES, backoff};
 pub use credentials::{Impersonation, Source};
 pub use endpoint::Endpoint;
 pub use error::{Code, Error};

@@ -97,7 +97,7 @@ impl Client {
         let name = operation.name().to_owned();
         let mut schedule = self.schedules.start(operation.kind());
         while !operation.is_done() {
-            call.guard(schedule.next_poll()).await?;
+            call.guard(schedule.next_poll(call.time_left())).await?;
             match self.operation(call, &name).await {
                 Ok(Some(polled)) => operation = polled,
                 // Not `NotFound`, which would be taken for news of the object.

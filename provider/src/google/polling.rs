@@ -17,8 +17,10 @@ const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(5);
 /// Allows for an operation that is a little slower than the usual one.
 const MARGIN: Duration = Duration::from_millis(25);
-/// The first of the sparse polls that guard against a stuck scout or a misleading history.
-const FIRST_SPARSE_POLL: Duration = Duration::from_secs(2);
+/// When a scout first looks whether a long history is misleading.
+const FIRST_DOUBT: Duration = Duration::from_secs(2);
+/// When the others first look for themselves, in case the scout's operation is stuck.
+const FIRST_IMPATIENCE: Duration = Duration::from_secs(8);
 const HISTORY: usize = 9;
 
 #[derive(Default)]
@@ -52,14 +54,16 @@ impl Schedules {
 }
 
 impl Schedule {
-    /// Waits until the next poll is due, which moves whenever another operation ends.
-    pub async fn next_poll(&mut self) {
+    /// Waits until the next poll is due, which moves whenever another operation ends. However long
+    /// that is, there is one more look before the call's `time_left` runs out.
+    pub async fn next_poll(&mut self, time_left: Duration) {
+        let latest = self.started.elapsed() + (time_left / 2).max(SHORTEST_INTERVAL);
         let mut durations = self.experience.durations.subscribe();
         loop {
             if self.scouting.is_none() {
                 self.scouting = Arc::clone(&self.experience.scout).try_acquire_owned().ok();
             }
-            let due = self.due(usual(&durations.borrow_and_update()));
+            let due = self.due(usual(&durations.borrow_and_update())).min(latest);
             tokio::select! {
                 biased;
                 () = sleep_until(self.started + due) => break,
@@ -83,11 +87,11 @@ impl Schedule {
     fn due(&self, usual: Option<Duration>) -> Duration {
         let age = self.polled_at;
         let close = age + (age / 3).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
-        let sparse = (age * 2).clamp(FIRST_SPARSE_POLL, age + 6 * LONGEST_INTERVAL);
+        let sparse = |first| (age * 3).clamp(first, age + 6 * LONGEST_INTERVAL);
         match (usual.map(|usual| usual + MARGIN), self.scouting.is_some()) {
-            (Some(expected), true) if age < expected => expected.min(sparse),
+            (Some(expected), true) if age < expected => expected.min(sparse(FIRST_DOUBT)),
             (Some(expected), false) if age < expected => expected,
-            (None, false) => sparse,
+            (None, false) => sparse(FIRST_IMPATIENCE),
             _ => close,
         }
     }

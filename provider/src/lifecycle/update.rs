@@ -2,14 +2,11 @@
 
 use super::evidence::PATIENCE;
 use super::{Failure, Object};
-use crate::google::{Code, Error, Operation, backoff};
+use crate::google::{Error, MOST_RETRIES, Operation, backoff};
 use crate::meaning::ProjectNumbers;
 use crate::model::{Field, Value};
 use crate::plan::canonical::Scope;
 use crate::plan::{Gaps, Plan, hidden};
-
-/// How often to start over when someone else writes the object at the same time.
-const MOST_CONFLICTS: usize = 7;
 
 /// What the engine passes to Diff and to Update.
 #[derive(Clone, Copy)]
@@ -69,13 +66,16 @@ impl Object<'_> {
     }
 
     /// Writes until `object` has the edit. Returns it, and the canonical fields that were sent.
+    ///
+    /// Each try starts from a fresh read. So it has the current etag and other people's latest
+    /// labels, and a write whose reply was lost is not made twice.
     async fn converge(
         &self,
         mut object: Value,
         edit: Edit<'_>,
         numbers: &mut ProjectNumbers,
     ) -> Result<(Value, Value), Failure> {
-        let mut pauses = backoff().take(MOST_CONFLICTS);
+        let mut pauses = backoff().take(MOST_RETRIES);
         loop {
             let live = self.live(&object);
             let mut plan = self.plan(Edit { old_outputs: &live, ..edit }, numbers).await?;
@@ -94,11 +94,11 @@ impl Object<'_> {
                 }
                 Err(error) => error,
             };
-            let Some(pause) = pauses.next().filter(|_| error.code == Code::Aborted) else {
+            let Some(pause) = pauses.next().filter(|_| error.may_pass()) else {
                 return Err(self.cannot("update", error));
             };
             self.call
-                .sleep(pause)
+                .sleep(error.pause(pause))
                 .await
                 .map_err(|interrupted| self.cannot("update", interrupted))?;
             object = self.get_existing().await?;

@@ -1,5 +1,7 @@
 //! Domain names. Case and a final dot mean nothing, and Unicode equals its punycode.
 
+use std::collections::BTreeSet;
+
 use idna::AsciiDenyList;
 
 /// The lower-case ASCII form, with no final dot. A leading `*.` is kept.
@@ -25,12 +27,32 @@ pub fn canonical(text: &str) -> Result<String, &'static str> {
     Ok(name.to_owned())
 }
 
-/// Whether a certificate for `names` can serve `hostname`. A wildcard stands for one label.
-pub fn covers(names: &[String], hostname: &str) -> bool {
-    let hostname = hostname.trim_end_matches('.');
-    let wildcard = hostname.split_once('.').map(|(_, parent)| format!("*.{parent}"));
-    names.iter().map(|name| name.trim_end_matches('.')).any(|name| {
-        name.eq_ignore_ascii_case(hostname)
-            || wildcard.as_ref().is_some_and(|wildcard| name.eq_ignore_ascii_case(wildcard))
-    })
+/// The names of one certificate.
+pub struct Names(BTreeSet<String>);
+
+impl Names {
+    pub fn new(names: &[String]) -> Self {
+        Self(names.iter().map(|name| folded(name)).collect())
+    }
+
+    /// Whether the certificate can serve `hostname`. A wildcard stands for one label.
+    pub fn cover(&self, hostname: &str) -> bool {
+        let hostname = folded(hostname);
+        let wildcard = hostname.split_once('.').map(|(_, parent)| format!("*.{parent}"));
+        self.0.contains(&hostname) || wildcard.is_some_and(|wildcard| self.0.contains(&wildcard))
+    }
+
+    /// Whether it can serve all that `other` can.
+    pub fn cover_all(&self, other: &Self) -> bool {
+        other.0.iter().all(|name| self.cover(name))
+    }
+
+    /// The names that `other` lacks.
+    pub fn without(&self, other: &Self) -> Vec<String> {
+        self.0.difference(&other.0).cloned().collect()
+    }
+}
+
+fn folded(name: &str) -> String {
+    name.trim_end_matches('.').to_ascii_lowercase()
 }

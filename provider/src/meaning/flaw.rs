@@ -72,4 +72,10 @@ pub enum Flaw {
          ec_paramgen_curve:P-256`, and have the certificate issued again"
     )]
     UnsupportedKey(String),
+    #[error(
+        "spells out its curve's parameters in place of naming the curve. Convert the key with \
+         `openssl ec -param_enc named_curve -in FILE`, and have the certificate issued again if it \
+         was issued for that form"
+    )]
+    ExplicitCurve,
 }

@@ -112,7 +112,7 @@ fn reencode(key_type: KeyType, der: &[u8]) -> Option<(Vec<u8>, Zeroizing<Vec<u8>
             return Some((spki, pair.as_der().ok()?.as_ref().to_vec().into()));
         }
         KeyType::Named("P-256") => (&ECDSA_P256_SHA256_ASN1_SIGNING, alg_id::ECDSA_P256),
-        KeyType::Named(_) => (&ECDSA_P384_SHA384_ASN1_SIGNING, alg_id::ECDSA_P384),
+        _ => (&ECDSA_P384_SHA384_ASN1_SIGNING, alg_id::ECDSA_P384),
     };
     let pair = EcdsaKeyPair::from_private_key_der(curve, der).ok()?;
     // Certificates hold the point uncompressed, whichever way the key file has it.

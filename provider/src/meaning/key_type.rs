@@ -21,8 +21,12 @@ const NAMES: [(&str, &str); 10] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyType {
-    Rsa { bits: usize },
+    Rsa {
+        bits: usize,
+    },
     Named(&'static str),
+    /// A curve spelled out in full, as LibreSSL does by default.
+    ExplicitCurve,
 }
 
 impl KeyType {
@@ -50,6 +54,7 @@ impl KeyType {
         match self {
             Self::Rsa { bits: 2048 | 3072 | 4096 } | Self::Named("P-256" | "P-384") => Ok(self),
             Self::Rsa { bits } => Err(Flaw::UnsupportedKey(format!("RSA-{bits}"))),
+            Self::ExplicitCurve => Err(Flaw::ExplicitCurve),
             Self::Named(name) => Err(Flaw::UnsupportedKey(name.to_owned())),
         }
     }
@@ -69,9 +74,12 @@ impl KeyType {
     }
 
     fn named(oid: &Any<'_>) -> Self {
+        if oid.tag() == Tag::Sequence {
+            return Self::ExplicitCurve;
+        }
         let oid = oid.as_oid().map(|oid| oid.to_id_string()).unwrap_or_default();
         let known = NAMES.iter().find(|(known, _)| *known == oid);
-        Self::Named(known.map_or("an unnamed curve or a rare algorithm", |(_, name)| name))
+        Self::Named(known.map_or("a rare curve or algorithm", |(_, name)| name))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Decides which parts of a result go out secret.
 
-use super::hidden;
+use super::{Action, Change, hidden};
 use crate::model::{Field, Path, Secrecy, Step, Value};
 
 /// The paths to mark in `result`, given what arrived secret.
@@ -9,11 +9,8 @@ use crate::model::{Field, Path, Secrecy, Step, Value};
 pub fn secret_paths(fields: &[Field], arrived: &Secrecy, result: &Value) -> Vec<Path> {
     let mut paths = Vec::new();
     for (path, original) in arrived.marks() {
-        let holds_secret_field = Field::find(fields, path.root())
-            .is_some_and(|field| field.kind.fields().iter().any(|inner| inner.secret));
         let value = result.at(path);
-        if holds_secret_field && path.steps().len() == 1 && !value.is_unknown() {
-            // A wholly secret block would break `ignoreChanges` on its leaves, and hide their diff.
+        if is_opened(fields, path) && !value.is_unknown() {
             let leaves = value.entries().filter(|(key, _)| !hidden::is_hidden(key));
             paths.extend(leaves.map(|(key, _)| path.key(key)));
         } else if value == original {
@@ -35,6 +32,25 @@ pub fn secret_paths(fields: &[Field], arrived: &Secrecy, result: &Value) -> Vec<
         }
     }
     paths
+}
+
+/// `changes`, with no path leading into a secret: the keys of a secret map are secret too.
+pub fn discreet(fields: &[Field], arrived: &Secrecy, changes: &[Change]) -> Vec<Change> {
+    let secrets = || arrived.marks().map(|(path, _)| path).filter(|path| !is_opened(fields, path));
+    let cut = |change: &Change| match secrets().filter(|secret| secret.covers(&change.path)).min() {
+        Some(secret) if *secret != change.path => {
+            Change { path: secret.clone(), action: Action::Update, ..change.clone() }
+        }
+        _ => change.clone(),
+    };
+    changes.iter().map(cut).collect()
+}
+
+/// Whether `path` is a block that holds a secret field. Such a block is marked leaf by leaf:
+/// wholly secret, it would break `ignoreChanges` on its leaves, and hide their diff.
+fn is_opened(fields: &[Field], path: &Path) -> bool {
+    let block = Field::find(fields, path.root()).filter(|_| path.steps().len() == 1);
+    block.is_some_and(|block| block.kind.fields().iter().any(|inner| inner.secret))
 }
 
 fn declared(fields: &[Field], arrived: &Secrecy, path: &Path, paths: &mut Vec<Path>) {

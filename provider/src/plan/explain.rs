@@ -9,7 +9,8 @@ use time::OffsetDateTime;
 
 use super::compare::keys_of_both;
 use super::{Action, Collision, Pair, Plan};
-use crate::meaning::{Certificate, Chain, domain};
+use crate::meaning::domain::Names;
+use crate::meaning::{Certificate, Chain};
 use crate::model::{Kind, Path, Resource, Value};
 
 /// The most names or CAs that one line lists.
@@ -77,7 +78,7 @@ pub struct Explainer<'a> {
 impl Explainer<'_> {
     /// Whether a name is no longer covered, so that it matters which ones are being served.
     pub fn loses_coverage(&self) -> bool {
-        self.names().is_some_and(|(old, new)| old.iter().any(|name| !domain::covers(&new, name)))
+        self.names().is_some_and(|(old, new)| !new.cover_all(&old))
     }
 
     pub fn explain(&self, served: &[Served]) -> Vec<Explanation> {
@@ -163,9 +164,9 @@ impl Explainer<'_> {
         Some(line)
     }
 
-    fn names(&self) -> Option<(Vec<String>, Vec<String>)> {
+    fn names(&self) -> Option<(Names, Names)> {
         let names = self.resource.coverage.as_ref()?.names;
-        names(&self.plan.current).zip(names(&self.plan.wanted))
+        Some((Names::new(&names(&self.plan.current)?), Names::new(&names(&self.plan.wanted)?)))
     }
 
     fn compare_names(&self, line: &mut Explanation, served: &[Served]) {
@@ -173,14 +174,13 @@ impl Explainer<'_> {
         for (tag, verb, these, those) in
             [(Tag::NamesAdded, "adds", &new, &old), (Tag::NamesRemoved, "removes", &old, &new)]
         {
-            let is_missing = |name: &&String| !those.iter().any(|n| n.eq_ignore_ascii_case(name));
-            let names: Vec<_> = these.iter().filter(is_missing).cloned().collect();
+            let names = these.without(those);
             if !names.is_empty() {
                 line.add(tag, format!("{verb} {}", list(&names)));
             }
         }
         for Served { hostname, holder } in served {
-            if domain::covers(&old, hostname) && !domain::covers(&new, hostname) {
+            if old.cover(hostname) && !new.cover(hostname) {
                 let clause = format!("{holder} serves {hostname}, which the new certificate lacks");
                 line.add(Tag::HostnameDropped, clause);
             }

@@ -23,7 +23,7 @@ mod tests;
 
 pub use check::{Check, Checked, no_project};
 pub use compare::{Action, Change, project_pairs};
-pub use conceal::secret_paths;
+pub use conceal::{discreet, secret_paths};
 pub use diff::{Collision, Diff, Plan, Purpose};
 pub use explain::{Explainer, Served, Tag};
 pub use naming::{Autonaming, Naming};

@@ -16,7 +16,7 @@ use super::codec;
 use crate::call::Call;
 use crate::lifecycle::Failure;
 use crate::model::{Field, Secrecy, Value};
-use crate::plan::{Action, Change, secret_paths};
+use crate::plan::{Action, Change, Plan, discreet, secret_paths};
 
 const INIT_FAILED: &str = "type.googleapis.com/pulumirpc.ErrorResourceInitFailed";
 
@@ -46,6 +46,10 @@ impl<'a> Replier<'a> {
             inputs: checked.ok().and_then(|inputs| self.bag(inputs)),
             failures: reasons.map(failure).collect(),
         }
+    }
+
+    pub fn planned(&self, plan: &Plan) -> DiffResponse {
+        diff(&discreet(self.fields, &self.secrecy, &plan.changes), plan.collision.is_some())
     }
 
     pub fn failure(&self, failure: Failure) -> Status {

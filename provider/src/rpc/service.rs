@@ -179,7 +179,7 @@ impl ResourceProvider for Plugin {
         let plan =
             async { provider.object(&replier.call, resource, &request.id)?.diff(edit).await };
         let plan = plan.await.map_err(|failure| replier.failure(failure))?;
-        Ok(reply::diff(&plan.changes, plan.collision.is_some()).into())
+        Ok(replier.planned(&plan).into())
     }
 
     async fn create(&self, request: Request<rpc::CreateRequest>) -> Reply<rpc::CreateResponse> {

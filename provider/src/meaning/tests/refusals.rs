@@ -97,5 +97,11 @@ fn keys_that_google_does_not_take_are_named() {
     ] {
         assert_eq!(PrivateKey::parse(&text).err(), Some(Flaw::UnsupportedKey(name.to_owned())));
     }
+    let explicit =
+        der(0x30, &[&[2, 1, 1], &der(4, &[&[1; 32]]), &der(0xa0, &[&[0x30, 3, 2, 1, 1]])]);
+    assert_eq!(
+        PrivateKey::parse(&pem("EC PRIVATE KEY", &explicit)).err(),
+        Some(Flaw::ExplicitCurve)
+    );
     assert!(PrivateKey::parse(&generated(&rcgen::PKCS_ECDSA_P384_SHA384)).is_ok());
 }

@@ -30,9 +30,9 @@ fn what_is_not_a_domain_is_refused() {
 
 #[test]
 fn a_wildcard_covers_one_label() {
-    let names = ["*.Example.com".to_owned()];
+    let names = domain::Names::new(&["*.Example.com".to_owned()]);
     let covered = ["www.example.com", "*.example.com", "example.com", "a.b.example.com"];
-    assert_eq!(covered.map(|name| domain::covers(&names, name)), [true, true, false, false]);
+    assert_eq!(covered.map(|name| names.cover(name)), [true, true, false, false]);
 }
 
 #[test]

@@ -92,6 +92,10 @@ impl<'a> Pair<'a> {
     }
 
     fn mismatch(self, properties: &Value, chain: &Chain) -> Problem {
+        // No key that we accept could match such a leaf, so the key is not what to mend.
+        if let Err(flaw) = chain.leaf().check_key_type() {
+            return Problem::new(self.path(self.chain, properties), flaw);
+        }
         let key = self.key_ids(properties).next();
         let predicate = format!(
             "does not match the certificate: its public key has SHA-256 {}, and {} certifies {}. \

@@ -6,6 +6,7 @@ mod ignoring;
 mod labels;
 mod pair;
 mod rules;
+mod secrets;
 
 use serde_json::Value as Json;
 
