@@ -207,3 +207,21 @@ def test_a_key_or_token_that_the_server_echoes_is_not_shown(stack, emulator, fau
 
     assert emulator.pending_faults() == []
     assert_mentions(result.errors(), "echo-one", "echo-two", "echo-three")
+
+
+def test_an_update_or_a_delete_that_times_out_keeps_the_old_state(stack, emulator):
+    impatient = {"custom_timeouts": {"update": "2s", "delete": "2s"}}
+    web, parent = uploaded("web").using(**impatient), sites().using(**impatient)
+    stack.up(web, parent)
+    emulator.fault("hangOperation", "PATCH")
+    emulator.fault("hangOperation", "DELETE")
+
+    result = stack.up(rotated(web, pki.renewed()), flags=KEEP_GOING, ok=False)
+
+    assert result.failed == {"web", "sites"}
+    assert sorted(stack.state()) == ["sites", "web"]
+    assert stack.state()["web"]["outputs"]["fingerprintSha256"] == pki.pair().fingerprint
+    emulator.release()
+    stack.up(rotated(uploaded("web"), pki.renewed()))
+    assert list(stack.state()) == ["web"]
+    assert stack.state()["web"]["outputs"]["fingerprintSha256"] == pki.renewed().fingerprint

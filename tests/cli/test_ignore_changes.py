@@ -2,7 +2,7 @@
 
 from harness import pki
 from harness.result import assert_mentions
-from harness.samples import rotated, uploaded
+from harness.samples import rotated, trust, trusting, uploaded
 
 CURRENT = ("selfManaged.pemCertificate", "selfManaged.pemPrivateKey")
 DEPRECATED = ("selfManaged.certificatePem", "selfManaged.privateKeyPem")
@@ -75,3 +75,17 @@ def test_a_renewal_goes_through_when_only_the_unchanged_key_is_ignored(stack, em
 
     assert stack.up(rotated(web, pki.renewed())).patches == {"web": ["selfManaged"]}
     assert emulator.get(stack.id("web"))["pemCertificate"] == pki.renewed().chain
+
+
+def test_paths_into_lists_are_honoured_for_edits_and_for_drift(stack, emulator):
+    paths = ["trustStores[0].trustAnchors", "trustStores[*].trustAnchors[*].pemCertificate", "*"]
+    resources = [trust(f"trust-{number}").ignoring(path) for number, path in enumerate(paths)]
+    stack.up(*resources)
+    for name in emulator.everything():
+        emulator.patch(name, trustStores=trusting(pki.authority("Their Root")))
+
+    edited = [each.but(trustStores=trusting(pki.authority("Other Root"))) for each in resources]
+    result = stack.up(*edited, flags=["--refresh"])
+
+    assert result.writes == []
+    assert result.warnings() == ""

@@ -91,16 +91,21 @@ def test_an_imported_certificate_needs_its_key_only_to_rotate(stack, emulator):
     assert stack.up(rotated(keyless, pki.renewed(key="second"))).patches == {"web": ["selfManaged"]}
 
 
-def test_import_owns_no_label_and_leaves_out_ignored_ones(stack, emulator):
+def test_import_owns_no_label_skips_ignored_ones_and_cannot_see_tags(stack, emulator):
     stack.config["ignoreLabels"] = ["^controller"]
     theirs = {"team": "web", "controller-id": "7"}
-    emulator.create(IDS["sites"], labels=theirs)
+    tagged = sites().but(tags={"123456789012/env": "prod"})
+    emulator.create(IDS["sites"], labels=theirs, tags=tagged.inputs["tags"])
 
     stack.import_objects([sites()], IDS)
     assert stack.state()["sites"]["inputs"]["labels"] == {"team": "web"}
 
-    stack.up(sites().but(labels={"stage": "live"}))
+    assert stack.up(tagged.but(labels={"stage": "live"})).patches == {"sites": ["labels"]}
     assert emulator.get(IDS["sites"])["labels"] == theirs | {"stage": "live"}
+
+    stack.up(tagged.but(labels={"team": "web"}))
+    stack.up(tagged)
+    assert emulator.get(IDS["sites"])["labels"] == {"controller-id": "7"}
 
 
 @pytest.mark.parametrize("short", ["web", "global/web", "demo-project/global/web"])

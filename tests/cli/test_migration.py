@@ -5,11 +5,14 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from harness import gcp, leaks, pki, vault
 from harness.describe import provider
 from harness.paths import PROGRAMS, ROOT
 from harness.result import assert_mentions
 from harness.samples import IDS, all_six, rotated, sites, uploaded
+from harness.stack import cli_version
 
 OLD_IMPORT = "from pulumi_gcp import certificatemanager"
 NEW_IMPORT = "import pulumi_gcpcerts as certificatemanager"
@@ -127,13 +130,35 @@ def test_a_block_that_a_refresh_wiped_is_healed(stack, emulator):
     stack.assert_settled()
 
 
-def test_an_explicit_provider_moves_over_when_it_is_aliased_too(stack, emulator):
+@pytest.mark.parametrize("alias", [True, False])
+def test_an_explicit_provider_needs_an_alias_before_pulumi_3_151(stack, emulator, alias):
     state = gcp.State(stack, emulator, provider="google")
     state.add("CertificateMap", "sites", sites().inputs)
     state.load()
     google = provider("google", project=emulator.project, endpoint=emulator.url)
-    google = google.using(aliases=[state.urn("pulumi:providers:gcp", "google")])
+    if alias:
+        google = google.using(aliases=[state.urn("pulumi:providers:gcp", "google")])
 
-    stack.up(google, aliased(state, sites()).using(provider=google.itself)).assert_quiet()
+    kept = alias or cli_version() >= (3, 151)
 
-    assert "pulumi:providers:gcpcerts::google" in stack.state()["sites"]["provider"]
+    # A replacement also fails here, for want of pulumi-gcp's plugin to delete with.
+    result = stack.preview(google, aliased(state, sites()).using(provider=google.itself), ok=kept)
+
+    assert result.changes == ({} if kept else {"sites": "replace"})
+
+
+def test_the_ignore_changes_that_worked_around_the_wipe_can_stay_or_go(stack, emulator):
+    state = gcp.State(stack, emulator)
+    old_names = ["selfManaged.certificatePem", "selfManaged.privateKeyPem"]
+    program = []
+    for what, paths in (("block", ["selfManaged"]), ("leaves", old_names)):
+        for label in (f"{what}-kept", f"{what}-wiped"):
+            entry = state.add("Certificate", label, uploaded(label).inputs)
+            if label.endswith("wiped"):
+                del entry["inputs"]["selfManaged"], entry["outputs"]["selfManaged"]
+            program.append(aliased(state, uploaded(label)).ignoring(*paths))
+    state.load()
+
+    stack.up(*program).assert_quiet()
+    stack.assert_settled()
+    stack.up(*[each.ignoring() for each in program]).assert_quiet()

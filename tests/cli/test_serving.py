@@ -91,4 +91,28 @@ def test_a_fixed_name_in_use_is_not_replaced_and_nothing_is_deleted(stack):
     moved = [AUTH.but(type="PER_PROJECT_RECORD"), *serving(managed)[1:]]
     assert_mentions(stack.refusal(*moved), "certificates/web", "name")
 
+    tagged = [AUTH, SITES.but(tags={"123456789012/env": "prod"}), *serving(managed)[2:]]
+    assert_mentions(stack.refusal(*tagged), "certificateMapEntries/entry", "name")
+
     assert stack.up(*serving(wider.without("name"))).changes["web"] == "replace"
+
+
+def test_the_serving_certificate_outlasts_a_failed_successor_and_a_change_of_mind(stack, emulator):
+    def program(*domains):
+        web = authorized("web", list(domains), AUTH)
+        return serving(web.using(custom_timeouts={"create": "2s"}))
+
+    stack.up(*program("example.com"))
+    original = stack.id("web")
+    emulator.issue(original)
+    assert_mentions(stack.refusal(*program("*.example.com")), "hostname-dropped", "example.com")
+
+    stack.up(*program("example.com", "*.example.com"), ok=False)
+    emulator.fail(stack.id("web"))
+    after_failure = stack.up(flags=["--refresh"], ok=False)
+    reverted = stack.up(*program("example.com"), ok=False)
+
+    assert [call.method for call in after_failure.writes + reverted.writes] == ["POST", "POST"]
+    assert original in emulator.names("certificates")
+    stack.destroy()
+    assert emulator.everything() == []

@@ -62,6 +62,8 @@ def test_untidy_forms_are_sent_clean_and_equal_the_clean_pair(stack):
 def test_a_bundle_given_as_one_anchor_becomes_several(stack, emulator):
     roots = [pki.authority(), pki.authority("Other Root"), pki.authority("Third Root")]
     bundle = {"pemCertificate": "".join(f"# a root\n{root.leaf}\n" for root in roots)}
+    # A CA's key left in its file must reach neither Google nor the state.
+    bundle["pemCertificate"] += roots[0].key
 
     stack.up(trust().but(trustStores=[{"trustAnchors": [bundle]}]))
 
