@@ -1,0 +1,123 @@
+//! A small model of Pulumi's engine: which calls it makes, in what order, and what it stores.
+//!
+//! It follows release 3.125, with two simplifications. An ignored path whose parent is missing is
+//! passed over, as from 3.194, and a resource deleted ahead of its replacement leaves state at once.
+
+mod delete;
+mod ignore;
+mod read;
+mod up;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use futures_util::stream::{self, StreamExt};
+
+use crate::oracle::{Known, Meaning, Op, Oracle, Remedy};
+use crate::plugin::{Host, Mode, Stored};
+use crate::program::{Config, Slot};
+
+/// A stack's checkpoint.
+#[derive(Clone, Default)]
+pub struct State {
+    pub current: BTreeMap<Slot, Resource>,
+    /// Replaced, and to be deleted at the end of the next run that gets so far.
+    pub superseded: Vec<Resource>,
+    /// Refresh and destroy configure the provider from here.
+    pub config: Config,
+}
+
+#[derive(Clone)]
+pub struct Resource {
+    pub slot: Slot,
+    pub stored: Stored,
+    /// Whether it has init errors.
+    pub is_partial: bool,
+    pub ignored: &'static [&'static str],
+    /// Each field that depends on another resource, with that resource.
+    pub references: Vec<(&'static str, Slot)>,
+    /// The oracle's notes. No call to the provider depends on them.
+    pub known: Known,
+}
+
+/// One Pulumi command.
+pub struct Run<'a> {
+    pub host: &'a Host,
+    pub oracle: Oracle<'a>,
+    pub mode: Mode,
+    /// The `--parallel` option.
+    pub parallel: usize,
+    pub state: RefCell<State>,
+    /// Set by a failure or by Ctrl-C: running steps finish, and no other starts.
+    pub is_stopping: Cell<bool>,
+    /// The steps that were chosen, short of those that change nothing.
+    pub changes: RefCell<Vec<(Slot, Op)>>,
+    pub failures: RefCell<Vec<Failure>>,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub slot: Slot,
+    pub call: &'static str,
+    pub message: String,
+    /// Set if the oracle finds the refusal right.
+    pub remedy: Option<Remedy>,
+}
+
+impl State {
+    pub fn all(&self) -> impl Iterator<Item = &Resource> {
+        self.current.values().chain(&self.superseded)
+    }
+
+    /// The ids under which an object has been ours, with the project as a number.
+    pub fn claims(&self) -> impl Iterator<Item = String> {
+        self.all().filter(|it| !it.known.is_stillborn).map(|it| Meaning::of_id(&it.stored.id))
+    }
+
+    /// Puts `new` in the place of `old`, or drops `old`.
+    fn swap(&mut self, old: &Resource, new: Option<Resource>) {
+        let is_old = |other: &Resource| other.stored.id == old.stored.id;
+        if let Some(at) = self.superseded.iter().position(is_old) {
+            self.superseded.splice(at..=at, new);
+        } else {
+            self.current.remove(&old.slot);
+            self.current.extend(new.map(|new| (new.slot, new)));
+        }
+    }
+}
+
+impl Run<'_> {
+    /// Runs steps that do not depend on each other.
+    async fn each<T>(&self, steps: Vec<T>, run: impl AsyncFn(T) -> Result<(), Failure>) {
+        let attempt = async |step| {
+            if !self.is_stopping.get()
+                && let Err(failure) = run(step).await
+            {
+                self.fail(failure);
+            }
+        };
+        stream::iter(steps).for_each_concurrent(self.parallel, attempt).await;
+    }
+
+    fn fail(&self, failure: Failure) {
+        self.is_stopping.set(true);
+        self.failures.borrow_mut().push(failure);
+    }
+
+    fn choose(&self, slot: Slot, op: Op) {
+        self.oracle.journal.count(match op {
+            Op::Same => "plan: no change",
+            Op::Update => "plan: update",
+            Op::Replace => "plan: replace",
+            Op::Create => "plan: create",
+            Op::Delete => "plan: delete",
+        });
+        self.changes.borrow_mut().extend((op != Op::Same).then_some((slot, op)));
+    }
+}
+
+impl Failure {
+    fn new(slot: Slot, call: &'static str, message: String) -> Self {
+        Self { slot, call, message, remedy: None }
+    }
+}

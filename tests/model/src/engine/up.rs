@@ -1,0 +1,186 @@
+//! `pulumi up --skip-preview` and `pulumi preview`.
+
+use gcpcerts_proto::pulumirpc::DiffResponse;
+use gcpcerts_proto::pulumirpc::diff_response::DiffChanges;
+use gcpcerts_proto::pulumirpc::property_diff::Kind;
+use serde_json::Value;
+
+use super::{Failure, Resource, Run, ignore};
+use crate::oracle::{Intent, Known, Meaning, Op};
+use crate::plugin::{Refused, Stored};
+use crate::program::{Program, Slot, Speller};
+
+/// What is to be done for one declared resource.
+struct Step {
+    op: Op,
+    intent: Intent,
+    /// As Check returned them.
+    inputs: Value,
+    /// What is in state, unless it was deleted to make way.
+    old: Option<Resource>,
+    replaces_serving: bool,
+}
+
+impl Run<'_> {
+    /// Plans one resource at a time, as the engine does, and runs independent steps together.
+    pub async fn up(&self, program: &Program) {
+        self.state.borrow_mut().config = program.config;
+        let slots = program.slots();
+        for level in Slot::LEVELS {
+            let (mut steps, mut refusal) = (Vec::new(), None);
+            for &slot in slots.iter().filter(|slot| slot.level() == level) {
+                if refusal.is_none() && !self.is_stopping.get() {
+                    refusal = self.plan(program, slot).await.map(|step| steps.push(step)).err();
+                }
+            }
+            self.each(steps, async |step| self.execute(step).await).await;
+            refusal.into_iter().for_each(|refusal| self.fail(refusal));
+        }
+        self.delete_all_but(&slots).await;
+    }
+
+    async fn plan(&self, program: &Program, slot: Slot) -> Result<Step, Failure> {
+        let (declaration, urn) = (program.declaration(slot), slot.urn());
+        let id_of = |slot| Meaning::of_id(&self.state.borrow().current[&slot].stored.id);
+        let meaning = declaration.meaning(id_of);
+        let declared = Speller::new(declaration.spelling).inputs(&declaration, &meaning);
+        let intent_of = |inputs: &Value| {
+            Intent::new(declaration.clone(), &meaning, inputs, program.config.default_labels())
+        };
+        let Some(old) = self.state.borrow().current.get(&slot).cloned() else {
+            let intent = intent_of(&declared);
+            let inputs = self.host.check(&urn, &Value::Null, &declared).await;
+            let inputs = inputs.map_err(|refused| self.refusal("Check", refused, &intent, None))?;
+            return Ok(Step { op: Op::Create, intent, inputs, old: None, replaces_serving: false });
+        };
+
+        let ignored = declaration.ignored();
+        let (news, afresh) = ignore::substitute(&declared, &old.stored.inputs, ignored);
+        let intent = intent_of(&news);
+        let refusal = |call| {
+            let (intent, old) = (&intent, &old);
+            move |refused| self.refusal(call, refused, intent, Some(old))
+        };
+        let inputs = self.host.check(&urn, &old.stored.inputs, &news).await;
+        let inputs = inputs.map_err(refusal("Check"))?;
+        let is_serving = self.oracle.is_serving(&old);
+        let diff = self.host.diff(&urn, &old.stored, &inputs, ignored).await;
+        let diff = diff.map_err(refusal("Diff"))?;
+        let op = op_for(&diff).max(if old.is_partial { Op::Update } else { Op::Same });
+        self.oracle.planned(&intent, &old, op);
+        if op != Op::Replace {
+            return Ok(Step { op, intent, inputs, old: Some(old), replaces_serving: false });
+        }
+
+        let inputs =
+            self.host.check(&urn, &Value::Null, &afresh).await.map_err(refusal("Check"))?;
+        if diff.delete_before_replace {
+            self.delete_ahead(&old).await?;
+        }
+        let old = Some(old).filter(|_| !diff.delete_before_replace);
+        Ok(Step { op, intent: intent_of(&afresh), inputs, old, replaces_serving: is_serving })
+    }
+
+    async fn execute(&self, step: Step) -> Result<(), Failure> {
+        self.choose(step.intent.declaration.slot, step.op);
+        match (step.op, step.old.clone()) {
+            (Op::Same, Some(old)) => {
+                let stored = Stored { inputs: step.inputs, ..old.stored };
+                self.store(&step.intent, resource(&step.intent, stored, old.known));
+                Ok(())
+            }
+            (Op::Update, Some(old)) => self.update(step, old).await,
+            _ => self.create(step).await,
+        }
+    }
+
+    async fn create(&self, step: Step) -> Result<(), Failure> {
+        let Step { intent, inputs, old, replaces_serving, .. } = step;
+        let created = self.host.create(&intent.declaration.slot.urn(), &inputs, self.mode).await;
+        let (stored, failure) = self.outcome("Create", created, &intent, old.as_ref())?;
+        let mut known = Known::default();
+        known.owes_issuance = replaces_serving;
+        let mut new = resource(&intent, Stored { inputs, ..stored }, known);
+        new.is_partial = failure.is_some();
+        if !self.mode.preview {
+            self.oracle.written(&intent, &mut new, None);
+        }
+        self.state.borrow_mut().superseded.extend(old);
+        self.store(&intent, new);
+        failure.map_or(Ok(()), Err)
+    }
+
+    async fn update(&self, step: Step, old: Resource) -> Result<(), Failure> {
+        let Step { intent, inputs, .. } = step;
+        let (urn, ignored) = (old.slot.urn(), intent.declaration.ignored());
+        let before = self.oracle.cloud.live(&old.stored.id);
+        let updated = self.host.update(&urn, &old.stored, &inputs, ignored, self.mode).await;
+        let (stored, failure) = self.outcome("Update", updated, &intent, Some(&old))?;
+        let mut new = resource(&intent, stored, old.known);
+        new.is_partial = failure.is_some();
+        if !self.mode.preview {
+            self.oracle.written(&intent, &mut new, before.as_ref());
+        }
+        let Some(failure) = failure else {
+            self.store(&intent, new);
+            return Ok(());
+        };
+        // A partial update stores the old inputs with the new outputs.
+        new.stored.inputs = old.stored.inputs;
+        self.state.borrow_mut().current.insert(new.slot, new);
+        Err(failure)
+    }
+
+    /// What to store after a write, and the failure if that state is partial.
+    fn outcome(
+        &self,
+        call: &'static str,
+        result: Result<Stored, Refused>,
+        intent: &Intent,
+        old: Option<&Resource>,
+    ) -> Result<(Stored, Option<Failure>), Failure> {
+        let mut refused = match result {
+            Ok(stored) => return Ok((stored, None)),
+            Err(refused) => refused,
+        };
+        let partial = refused.partial.take();
+        let failure = self.refusal(call, refused, intent, old);
+        let Some(stored) = partial else { return Err(failure) };
+        self.oracle.journal.count("partial state");
+        Ok((*stored, Some(failure)))
+    }
+
+    fn store(&self, intent: &Intent, mut new: Resource) {
+        new.known.store(intent);
+        self.state.borrow_mut().current.insert(new.slot, new);
+    }
+
+    fn refusal(
+        &self,
+        call: &'static str,
+        refused: Refused,
+        intent: &Intent,
+        old: Option<&Resource>,
+    ) -> Failure {
+        let remedy = self.oracle.remedy(call, &refused.message, intent, old);
+        Failure { remedy, ..Failure::new(intent.declaration.slot, call, refused.message) }
+    }
+}
+
+pub(super) fn op_for(diff: &DiffResponse) -> Op {
+    let replacing = [Kind::AddReplace, Kind::DeleteReplace, Kind::UpdateReplace];
+    let mut details = diff.detailed_diff.values().filter(|_| diff.has_detailed_diff);
+    if diff.changes() == DiffChanges::DiffNone {
+        Op::Same
+    } else if !diff.replaces.is_empty() || details.any(|it| replacing.contains(&it.kind())) {
+        Op::Replace
+    } else {
+        Op::Update
+    }
+}
+
+fn resource(intent: &Intent, stored: Stored, known: Known) -> Resource {
+    let declaration = &intent.declaration;
+    let (ignored, references) = (declaration.ignored(), declaration.references());
+    Resource { slot: declaration.slot, stored, is_partial: false, ignored, references, known }
+}

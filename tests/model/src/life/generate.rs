@@ -1,0 +1,194 @@
+//! Makes up life cycles.
+
+use fastrand::Rng;
+
+use super::{Script, Step, Weather};
+use crate::program::{Choice, DEFAULT_LABELS, Kind, NARROW_CHAIN, Program, Slot};
+use crate::world::{Climate, Meddling, Mishap, OUTSIDE_LABELS, Target, Trouble};
+
+/// How many fixed names each slot's edits choose from.
+pub const FIXED_NAMES: u8 = 2;
+/// As many as any choice has options.
+const OPTIONS: u8 = 12;
+
+const TRANSIENT: [Mishap; 6] = [
+    Mishap::Unavailable,
+    Mishap::RateLimited { retry_after: None },
+    Mishap::RateLimited { retry_after: Some(7) },
+    Mishap::Dropped,
+    Mishap::Slow,
+    Mishap::StaleEtag,
+];
+const REFUSALS: [Mishap; 5] = [
+    Mishap::Denied,
+    Mishap::QuotaExhausted,
+    Mishap::Redirect,
+    Mishap::Echo { status: 400 },
+    Mishap::Echo { status: 500 },
+];
+const OF_WRITES: [Mishap; 7] = [
+    Mishap::LostReply { status: None },
+    Mishap::LostReply { status: Some(503) },
+    Mishap::LateReply,
+    Mishap::FailedOperation { applied: false },
+    Mishap::FailedOperation { applied: true },
+    Mishap::HungOperation,
+    Mishap::LostRace,
+];
+
+struct Generator {
+    rng: Rng,
+    /// The slots that this life cycle declares and removes.
+    cast: Vec<Slot>,
+    /// The program so far, so that steps fall on resources that are in it.
+    program: Program,
+}
+
+impl Script {
+    pub const STEPS: usize = 50;
+
+    pub fn generate(seed: u64) -> Self {
+        let mut generator =
+            Generator { rng: Rng::with_seed(seed), cast: Vec::new(), program: Program::default() };
+        generator.cast = generator.cast();
+        let mut steps: Vec<_> = generator.cast.iter().copied().map(Step::Declare).collect();
+        generator.program.wanted.extend(&generator.cast);
+        while steps.len() < Self::STEPS - 1 {
+            let is_opening = steps.len() < generator.cast.len() + 5;
+            steps.push(generator.step(if is_opening { 42 } else { 100 }));
+        }
+        steps.push(Step::Settle(Weather::default()));
+        Self { seed, climate: generator.climate(), steps }
+    }
+}
+
+impl Generator {
+    /// Mostly a few resources, so that steps meet; sometimes enough certificates for listings.
+    fn cast(&mut self) -> Vec<Slot> {
+        if self.rng.u8(..8) == 0 {
+            let is_certificate = |slot: &Slot| slot.kind() == Kind::Certificate;
+            return Slot::ALL.into_iter().filter(is_certificate).chain([Slot::Entry0]).collect();
+        }
+        use Slot::*;
+        let leads = [Entry0, Entry0, Entry1, Cert0, Cert2, Trust, Issuance, Auth1, Map0];
+        (0..self.rng.u8(1..=2)).map(|_| self.one_of(&leads)).collect()
+    }
+
+    fn climate(&mut self) -> Climate {
+        Climate {
+            latency_ms: self.one_of(&[0, 0, 40]),
+            operation_ms: self.one_of(&[50, 50, 50, 1000, 1000, 5000, 30_000]),
+            issue_after_ms: self.one_of(&[500, 10_000, 100_000]),
+            max_page_size: self.one_of(&[2, 100]),
+            quota: self.one_of(&[300, 300, 300, 12]),
+            pace: self.one_of(&[300, 300, 300, 10]),
+            has_controller: self.rng.u8(..4) == 0,
+            parallel: self.one_of(&[1, 8]),
+        }
+    }
+
+    /// A step from the first `share` percent of the table.
+    fn step(&mut self, share: u8) -> Step {
+        let mut slots = Vec::from_iter(self.program.slots());
+        slots.extend(&self.cast);
+        let (slot, member) = (self.one_of(&slots), self.cast[self.rng.usize(..self.cast.len())]);
+        let step = match self.rng.u8(..share) {
+            0..30 => {
+                let (choice, value) = self.choice(slot);
+                Step::Edit(slot, choice, value)
+            }
+            30..40 => Step::Respell(slot, self.rng.u16(..)),
+            40..42 => Step::Configure {
+                default_labels: self.rng.usize(..DEFAULT_LABELS.len()),
+                spelling: self.rng.u16(..),
+            },
+            42..45 => Step::Declare(member),
+            45..46 => Step::Remove(member),
+            46..57 => Step::Meddle(slot, self.meddling(slot)),
+            57..59 => Step::Squat(slot),
+            59..61 => Step::Release,
+            61..66 => Step::Preview(self.weather(1)),
+            66..85 => Step::Up(self.weather(2)),
+            85..92 => Step::Refresh(self.weather(1)),
+            92..93 => Step::Destroy(self.weather(2)),
+            93..96 => Step::Import(slot),
+            _ => Step::Settle(self.breeze()),
+        };
+        match step {
+            Step::Declare(slot) => _ = self.program.wanted.insert(slot),
+            Step::Remove(slot) => _ = self.program.wanted.remove(&slot),
+            Step::Edit(slot, choice, value) => {
+                _ = self.program.edit(slot).choices.insert(choice, value);
+            }
+            _ => {}
+        }
+        step
+    }
+
+    fn choice(&mut self, slot: Slot) -> (Choice, u8) {
+        let choice = self.one_of(&slot.choices());
+        let highest = match choice {
+            Choice::Name => FIXED_NAMES,
+            Choice::Chain => NARROW_CHAIN,
+            _ => OPTIONS - 1,
+        };
+        (choice, self.rng.u8(..=highest))
+    }
+
+    fn meddling(&mut self, slot: Slot) -> Meddling {
+        use Choice::*;
+        let settable =
+            [Description, Chain, Anchors, Intermediates, Spiffe, Allowlist, Certificates];
+        let mut choices = slot.choices();
+        choices.retain(|choice| settable.contains(choice));
+        match (self.rng.u8(..10), slot.kind()) {
+            (0..2, _) => Meddling::Delete,
+            (2, Kind::Certificate) => Meddling::FailIssuance,
+            (2, Kind::CertificateMap) => Meddling::Attach,
+            (2..6, _) => {
+                let value = self.one_of(&[None, Some("web"), Some("meddled")]);
+                Meddling::Label(self.one_of(&OUTSIDE_LABELS), value)
+            }
+            _ => Meddling::Set(self.one_of(&choices), self.rng.u8(..NARROW_CHAIN)),
+        }
+    }
+
+    /// Bad weather in `quarters` of all commands.
+    fn weather(&mut self, quarters: u8) -> Weather {
+        if self.rng.u8(..4) >= quarters {
+            return Weather::default();
+        }
+        let mut troubles = Vec::new();
+        for _ in 0..self.rng.u8(..=3) {
+            let mishaps = self.one_of(&[&TRANSIENT[..], &REFUSALS, &OF_WRITES, &OF_WRITES]);
+            let times = self.one_of(&[1, 1, 2, 20]);
+            troubles.push(self.trouble(mishaps, times));
+        }
+        let hangs = troubles.iter().any(|trouble| trouble.mishap == Mishap::HungOperation);
+        // Waiting out the default time-out takes 250 polls, so few hangs do.
+        let is_timed = self.rng.u8(..20) < if hangs { 19 } else { 4 };
+        let timeout_s = is_timed.then(|| self.one_of(&[1, 4, 45]));
+        let latest = self.one_of(&[200, 3000, 60_000]);
+        let cancel_ms = (self.rng.u8(..5) == 0).then(|| self.rng.u32(..latest));
+        Weather { troubles, timeout_s, cancel_ms }
+    }
+
+    /// No more than a command must get over.
+    fn breeze(&mut self) -> Weather {
+        let times = self.rng.u8(1..=3);
+        let troubles = (0..self.rng.u8(..=2)).map(|_| self.trouble(&TRANSIENT, times)).collect();
+        Weather { troubles, ..Weather::default() }
+    }
+
+    fn trouble(&mut self, mishaps: &[Mishap], times: u8) -> Trouble {
+        use Target::*;
+        let mishap = self.one_of(mishaps);
+        let needs_write = OF_WRITES.contains(&mishap) || mishap == Mishap::StaleEtag;
+        let target = if needs_write { Write } else { self.one_of(&[Any, Write, Poll, List, Get]) };
+        Trouble { mishap, target, skip: self.one_of(&[0, 0, 0, 1, 1, 2, 4]), times }
+    }
+
+    fn one_of<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.rng.usize(..options.len())]
+    }
+}

@@ -1,0 +1,166 @@
+//! One life cycle: a stack taken through a list of steps, under the oracle's eye.
+
+mod command;
+mod generate;
+mod settle;
+
+use std::sync::Arc;
+
+use self::command::Command;
+pub use self::command::Weather;
+use crate::engine::State;
+use crate::oracle::{Journal, objects};
+use crate::program::{Choice, Config, Declaration, Program, Slot};
+use crate::world::{Climate, Cloud, Meddling};
+
+/// Any sublist of the steps is a script too: a step that does not apply does nothing.
+#[derive(Clone)]
+pub struct Script {
+    /// Of generated names and of the provider's jitter.
+    pub seed: u64,
+    pub climate: Climate,
+    pub steps: Vec<Step>,
+}
+
+/// One thing that the user, or someone else, does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    Declare(Slot),
+    Remove(Slot),
+    Edit(Slot, Choice, u8),
+    Respell(Slot, u16),
+    Configure {
+        default_labels: usize,
+        spelling: u16,
+    },
+    Meddle(Slot, Meddling),
+    /// Someone else takes the slot's fixed name.
+    Squat(Slot),
+    /// Operations that hang come to their end.
+    Release,
+    Preview(Weather),
+    Up(Weather),
+    Refresh(Weather),
+    Destroy(Weather),
+    /// Imports the slot's object afresh, or the one that someone else made under its name.
+    Import(Slot),
+    /// Faults stop, short of transient ones, and `up` must converge.
+    Settle(Weather),
+}
+
+struct Life {
+    cloud: Arc<Cloud>,
+    journal: Arc<Journal>,
+    program: Program,
+    state: State,
+    /// Whether a write has failed since the stack was settled. It may have taken effect.
+    has_failed_write: bool,
+    /// Whether there may be drift that no `up` would come across.
+    needs_refresh: bool,
+    /// The highest [`Choice::Name`] so far. A remedy takes the next, which nobody can have.
+    names_used: u8,
+}
+
+impl Script {
+    /// Runs until the steps end or a rule is broken, on a clock that skips every wait.
+    pub fn run(&self, journal: Journal) -> Arc<Journal> {
+        fastrand::seed(self.seed);
+        let journal = Arc::new(journal);
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        let runtime = runtime.enable_time().start_paused(true).build().expect("a plain runtime");
+        runtime.block_on(async {
+            let mut life = Life::new(self.climate, journal.clone());
+            for step in &self.steps {
+                if journal.pages().violation.is_none() {
+                    journal.note(|| format!("{step:?}"));
+                    life.take(step).await;
+                }
+            }
+        });
+        journal
+    }
+}
+
+impl Life {
+    fn new(climate: Climate, journal: Arc<Journal>) -> Self {
+        let (cloud, state) = (Arc::new(Cloud::new(climate)), State::default());
+        for slot in [Slot::Map0, Slot::Cert0] {
+            cloud.squat(&Declaration::new(slot), "bystander", &state).expect("the name is free");
+        }
+        let (program, names_used) = (Program::default(), generate::FIXED_NAMES);
+        let (has_failed_write, needs_refresh) = (false, false);
+        Self { cloud, journal, program, state, has_failed_write, needs_refresh, names_used }
+    }
+
+    async fn take(&mut self, step: &Step) {
+        match *step {
+            Step::Declare(slot) => _ = self.edit().wanted.insert(slot),
+            Step::Remove(slot) => _ = self.edit().wanted.remove(&slot),
+            // The engine cannot go back to a place that a pending delete still holds.
+            Step::Edit(slot, choice, _) if choice.places() && self.is_being_replaced(slot) => {}
+            Step::Edit(slot, choice, value) => {
+                _ = self.edit().edit(slot).choices.insert(choice, value);
+            }
+            Step::Respell(slot, spelling) => self.program.edit(slot).spelling = spelling,
+            Step::Configure { default_labels, spelling } => {
+                self.edit().config = Config { default_labels, spelling };
+            }
+            Step::Meddle(slot, meddling) => {
+                if self.cloud.meddle(slot, meddling, &self.state).is_some() {
+                    self.journal.count("outside change");
+                    self.needs_refresh = true;
+                }
+            }
+            Step::Squat(slot) => self.squat(slot),
+            Step::Release => {
+                self.cloud.emulator.release();
+                objects::audit(&self.journal, &self.cloud, &self.cloud.objects(), &self.state);
+            }
+            Step::Preview(ref weather) => _ = self.run(Command::Preview, weather).await,
+            Step::Up(ref weather) => _ = self.run(Command::Up, weather).await,
+            Step::Refresh(ref weather) => _ = self.run(Command::Refresh, weather).await,
+            Step::Destroy(ref weather) => {
+                let has_failed = !self.run(Command::Destroy, weather).await.has_succeeded;
+                self.needs_refresh |= has_failed;
+            }
+            Step::Import(slot) => _ = self.import(slot).await,
+            Step::Settle(ref weather) => self.settle(weather).await,
+        }
+    }
+
+    /// After an edit, nothing may ask again for a write that failed but took effect.
+    fn edit(&mut self) -> &mut Program {
+        self.needs_refresh |= self.has_failed_write;
+        &mut self.program
+    }
+
+    fn is_being_replaced(&self, slot: Slot) -> bool {
+        self.state.superseded.iter().any(|resource| resource.slot == slot)
+    }
+
+    fn squat(&self, slot: Slot) {
+        let name = self.program.declaration(slot).fixed_name();
+        if name
+            .and_then(|name| self.cloud.squat(&Declaration::new(slot), &name, &self.state))
+            .is_some()
+        {
+            self.journal.count("name taken");
+        }
+    }
+
+    /// Says whether the import succeeded.
+    async fn import(&mut self, slot: Slot) -> bool {
+        let theirs = || {
+            let name = format!("/{}", self.program.declaration(slot).fixed_name()?);
+            let id = self.cloud.foreign().keys().find(|id| id.ends_with(&name)).cloned();
+            id.filter(|_| !self.is_being_replaced(slot))
+        };
+        let id = match self.state.current.get(&slot) {
+            Some(resource) => Some(resource.stored.id.clone()).filter(|_| !resource.is_partial),
+            None => theirs(),
+        };
+        let Some(id) = id else { return false };
+        self.needs_refresh |= self.has_failed_write;
+        self.run(Command::Import(slot, id), &Weather::default()).await.has_succeeded
+    }
+}

@@ -1,0 +1,77 @@
+//! Convergence: once faults stop, one `up` gives the program what it asks for.
+//!
+//! A refresh comes first only if there may be drift that `up` would not see. The provider may
+//! still refuse the program, if the oracle can confirm its reason. The user then takes the remedy.
+
+use super::{Command, Life, Weather};
+use crate::engine::Failure;
+use crate::oracle::{Remedy, Rule};
+use crate::program::{Choice, NARROW_CHAIN, Slot};
+
+/// More than any program has things to mend.
+const MOST_REMEDIES: usize = 30;
+
+impl Life {
+    pub(super) async fn settle(&mut self, weather: &Weather) {
+        self.cloud.emulator.release();
+        self.cloud.vacate();
+        let journal = self.journal.clone();
+        let require = |holds, detail: String| journal.require(holds, Rule::UpConverges, || detail);
+        if self.needs_refresh {
+            journal.note(|| "  refresh".into());
+            let failures = self.run(Command::Refresh, weather).await.failures;
+            require(failures.is_empty(), format!("the refresh fails: {failures:?}"));
+        }
+        for remedies in 0.. {
+            journal.note(|| "  up".into());
+            let failures = self.run(Command::Up, weather).await.failures;
+            let is_mendable = failures.iter().all(|failure| failure.remedy.is_some());
+            require(is_mendable && remedies < MOST_REMEDIES, format!("up fails: {failures:?}"));
+            if failures.is_empty() || journal.pages().violation.is_some() {
+                break;
+            }
+            for failure in failures {
+                self.mend(&failure).await;
+            }
+        }
+
+        journal.note(|| "  preview".into());
+        let preview = self.run(Command::Preview, &Weather::default()).await;
+        let (changes, failures) = (preview.changes, preview.failures);
+        let is_clean = changes.is_empty() && failures.is_empty();
+        require(is_clean, format!("the preview after up shows {changes:?} {failures:?}"));
+        // The oracle has held that preview against what state has seen. This carries it to the cloud.
+        for resource in self.state.all() {
+            let live = self.cloud.live(&resource.stored.id).map(|live| live.meaning);
+            let seen = &resource.known.seen;
+            journal.require(live.as_ref() == Some(seen), Rule::UpConverges, || {
+                format!("after up, state has seen {seen:?}, and the object is {live:?}")
+            });
+        }
+        journal.count(if self.needs_refresh { "settled after a refresh" } else { "settled by up" });
+        (self.has_failed_write, self.needs_refresh) = (false, false);
+    }
+
+    async fn mend(&mut self, &Failure { slot, remedy, .. }: &Failure) {
+        self.journal.note(|| format!("  the user takes {remedy:?} for {slot:?}"));
+        match remedy {
+            Some(Remedy::ImportOrRename)
+                if !self.state.current.contains_key(&slot) && self.import(slot).await => {}
+            Some(Remedy::ImportOrRename | Remedy::Rename) => {
+                self.names_used += 1;
+                self.program.edit(slot).choices.insert(Choice::Name, self.names_used);
+            }
+            Some(Remedy::StopIgnoring) => {
+                _ = self.program.edit(slot).choices.remove(&Choice::Ignore);
+            }
+            Some(Remedy::CoverHostnames) => {
+                for slot in Slot::SERVED {
+                    self.program.edit(slot).choices.retain(|&choice, &mut value| {
+                        choice != Choice::Ignore && (choice, value) != (Choice::Chain, NARROW_CHAIN)
+                    });
+                }
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! What a plan should be: the difference between what a program means and what state has seen.
+//!
+//! Drift that state has not seen is no change, until a refresh or a write has recorded it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::{Labels, Meaning};
+use crate::plugin::bag::reveal;
+use crate::program::{Declaration, IGNORED_LABELS};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Op {
+    Same,
+    Update,
+    Replace,
+    Create,
+    Delete,
+}
+
+/// What the program asks of one resource.
+#[derive(Clone)]
+pub struct Intent {
+    pub declaration: Declaration,
+    /// Its labels include the defaults.
+    pub meaning: Meaning,
+    /// The label keys that it claims.
+    owned: Owned,
+}
+
+/// Label keys, and for each whether it comes from `defaultLabels`.
+type Owned = BTreeMap<String, bool>;
+
+/// What the oracle remembers beside each resource in state.
+#[derive(Clone, Default)]
+pub struct Known {
+    /// The object when a call last reported on it.
+    pub seen: Meaning,
+    pub seen_failed: bool,
+    /// The tags that the stored inputs ask for. After an import nobody knows.
+    tags: Option<Option<String>>,
+    pub owned: Owned,
+    /// Whether the stored inputs mean what was seen.
+    pub is_in_step: bool,
+    /// Whether it succeeds a serving certificate, and has not been issued yet.
+    pub owes_issuance: bool,
+    /// Whether its create left no object, so that the name is free for anyone.
+    pub is_stillborn: bool,
+}
+
+/// What differs between an intent and an object.
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub fields: BTreeSet<&'static str>,
+    pub labels: BTreeSet<String>,
+    /// A new chain whose key is ignored is written only if the stored key happens to fit it.
+    pub is_pair_in_doubt: bool,
+}
+
+impl Intent {
+    /// `inputs` are what Check gets. The labels in them may be stored ones, under `ignoreChanges`.
+    pub fn new(
+        declaration: Declaration,
+        meaning: &Meaning,
+        inputs: &Value,
+        defaults: Labels,
+    ) -> Self {
+        let mut owned: Owned = defaults.keys().map(|key| (key.clone(), true)).collect();
+        let mut meaning = meaning.clone();
+        meaning.labels = defaults;
+        for (key, value) in reveal(&inputs["labels"]).as_object().into_iter().flatten() {
+            if let Some(value) = reveal(value).as_str() {
+                owned.insert(key.clone(), false);
+                meaning.labels.insert(key.clone(), value.into());
+            }
+        }
+        Self { declaration, meaning, owned }
+    }
+
+    pub fn ignores_pair(&self) -> bool {
+        ignores(self.declaration.ignored(), "selfManaged")
+    }
+
+    /// Whether it sets the label or removes it, as opposed to leaving it to others.
+    pub fn manages_label(&self, key: &str, known: &Known) -> bool {
+        let is_ignored = || {
+            let mut paths = self.declaration.ignored().iter();
+            paths.any(|path| *path == "labels" || path.strip_prefix("labels.") == Some(key))
+        };
+        let is_default = self.owned.get(key).or(known.owned.get(key));
+        !key.starts_with(IGNORED_LABELS) && is_default.is_some_and(|is| *is || !is_ignored())
+    }
+
+    pub fn changes(&self, known: &Known, object: &Meaning) -> Changes {
+        let ignored = self.declaration.ignored();
+        let mut fields = self.meaning.differences(object);
+        let is_only_key = |path: &&str| path.to_lowercase().contains("privatekey");
+        let is_pair_in_doubt = fields.contains("selfManaged")
+            && self.ignores_pair()
+            && ignored.iter().all(is_only_key);
+        let is_generated = |field: &str| field == "name" && self.meaning.one("name").is_none();
+        fields.retain(|field| !ignores(ignored, field) && !is_generated(field));
+        if known.tags.as_ref().is_some_and(|tags| tags.as_deref() != self.meaning.one("tags")) {
+            fields.insert("tags");
+        }
+        let keys = self.owned.keys().chain(known.owned.keys());
+        let differs = |key: &&String| self.meaning.labels.get(*key) != object.labels.get(*key);
+        let labels = keys.filter(differs).filter(|key| self.manages_label(key, known));
+        Changes { fields, labels: labels.cloned().collect(), is_pair_in_doubt }
+    }
+
+    /// The least and the most that a plan may do.
+    pub fn expected(&self, known: &Known) -> (Op, Op) {
+        let changes = self.changes(known, &known.seen);
+        if known.seen_failed || !changes.fields.iter().all(|field| Meaning::is_updatable(field)) {
+            (Op::Replace, Op::Replace)
+        } else if !changes.is_empty() {
+            (Op::Update, Op::Update)
+        } else {
+            (Op::Same, if changes.is_pair_in_doubt { Op::Update } else { Op::Same })
+        }
+    }
+}
+
+impl Known {
+    pub fn imported(seen: Meaning, seen_failed: bool) -> Self {
+        Self { seen, seen_failed, is_in_step: true, ..Self::default() }
+    }
+
+    /// Notes that the engine has stored the inputs of `intent`.
+    pub fn store(&mut self, intent: &Intent) {
+        self.tags = Some(intent.meaning.one("tags").map(String::from));
+        self.owned.clone_from(&intent.owned);
+        let changes = intent.changes(self, &self.seen);
+        self.is_in_step = changes.is_empty() && !changes.is_pair_in_doubt;
+    }
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty() && self.labels.is_empty()
+    }
+}
+
+/// Whether `ignoreChanges` names the field, a block around it, or a half of it.
+pub fn ignores(paths: &[&str], field: &str) -> bool {
+    let is_within = |inner: &str, outer: &str| {
+        inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    let mut paths = paths.iter().map(|path| path.replace("[0]", ""));
+    paths.any(|path| is_within(field, &path) || is_within(&path, field))
+}

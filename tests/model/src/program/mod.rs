@@ -1,0 +1,79 @@
+//! A Pulumi program: which resources it declares, what it means by them, and how it spells that.
+
+mod declaration;
+mod slot;
+mod spelling;
+mod untidy;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+pub use self::declaration::{Choice, Declaration, NARROW_CHAIN};
+pub use self::slot::{Kind, Slot};
+pub use self::spelling::Speller;
+use crate::oracle::Labels;
+
+pub const HOME: &str = "demo";
+pub const ABROAD: &str = "other";
+/// The provider's `ignoreLabels` matches the keys that start with this.
+pub const IGNORED_LABELS: &str = "auto-";
+pub const DEFAULT_LABELS: [&[(&str, &str)]; 3] =
+    [&[], &[("env", "prod")], &[("env", "stage"), ("owner", "infra")]];
+
+#[derive(Clone, Default)]
+pub struct Program {
+    /// These are declared, and so is whatever they refer to.
+    pub wanted: BTreeSet<Slot>,
+    /// A slot keeps its declaration while it is out of the program.
+    declarations: BTreeMap<Slot, Declaration>,
+    pub config: Config,
+}
+
+/// The provider's configuration.
+#[derive(Clone, Copy, Default)]
+pub struct Config {
+    /// An index into [`DEFAULT_LABELS`].
+    pub default_labels: usize,
+    pub spelling: u16,
+}
+
+impl Program {
+    /// The declared resources, each after those that it refers to.
+    pub fn slots(&self) -> BTreeSet<Slot> {
+        let mut slots = self.wanted.clone();
+        for slot in Slot::ALL.into_iter().rev() {
+            if slots.contains(&slot) {
+                slots.extend(self.declaration(slot).references().into_iter().map(|(_, to)| to));
+            }
+        }
+        slots
+    }
+
+    pub fn declaration(&self, slot: Slot) -> Declaration {
+        self.declarations.get(&slot).cloned().unwrap_or_else(|| Declaration::new(slot))
+    }
+
+    pub fn edit(&mut self, slot: Slot) -> &mut Declaration {
+        self.declarations.entry(slot).or_insert_with(|| Declaration::new(slot))
+    }
+}
+
+impl Config {
+    pub fn default_labels(self) -> Labels {
+        labels(DEFAULT_LABELS[self.default_labels])
+    }
+
+    pub fn to_json(self) -> Value {
+        let mut speller = Speller::new(self.spelling);
+        json!({
+            "project": speller.project(HOME),
+            "defaultLabels": speller.setting(json!(self.default_labels())),
+            "ignoreLabels": speller.setting(json!([format!("^{IGNORED_LABELS}")])),
+        })
+    }
+}
+
+fn labels(pairs: &[(&str, &str)]) -> Labels {
+    pairs.iter().map(|&(key, value)| (key.into(), value.into())).collect()
+}

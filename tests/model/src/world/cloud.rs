@@ -1,0 +1,132 @@
+//! The emulator, and which of its objects are someone else's.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use gcpcerts_emulator::{Emulator, Settings};
+use http::Method;
+use serde_json::Value;
+
+use crate::oracle::Meaning;
+use crate::plugin::TOKEN;
+
+/// The label that a controller adds during each write, where there is one.
+pub const SERVER_LABEL: &str = "goog-controller";
+
+/// Objects by id, with the project as a number.
+pub type Objects = BTreeMap<String, Value>;
+
+/// What stays the same throughout a life cycle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Climate {
+    pub latency_ms: u32,
+    pub operation_ms: u32,
+    pub issue_after_ms: u32,
+    pub max_page_size: usize,
+    /// The calls that the emulator allows in a minute.
+    pub quota: usize,
+    /// The provider's `requestsPerMinute`.
+    pub pace: u32,
+    pub has_controller: bool,
+    /// The engine's `--parallel`.
+    pub parallel: usize,
+}
+
+pub struct Cloud {
+    pub emulator: Emulator,
+    pub climate: Climate,
+    foreign: Mutex<BTreeMap<String, Value>>,
+}
+
+/// One of our objects, as it is now.
+pub struct Live {
+    pub meaning: Meaning,
+    /// Tells it from another object of the same name.
+    pub born: Value,
+    pub is_active: bool,
+    pub has_failed: bool,
+}
+
+impl Climate {
+    pub const MILD: Self = Self {
+        latency_ms: 0,
+        operation_ms: 50,
+        issue_after_ms: 500,
+        max_page_size: 100,
+        quota: 300,
+        pace: 300,
+        has_controller: false,
+        parallel: 1,
+    };
+}
+
+impl Cloud {
+    pub fn new(climate: Climate) -> Self {
+        let label = climate.has_controller.then(|| (SERVER_LABEL.into(), "on".into()));
+        let emulator = Emulator::new(Settings {
+            latency_ms: 0,
+            operation_ms: climate.operation_ms,
+            requests_per_minute: climate.quota,
+            max_page_size: climate.max_page_size,
+            issue_after_ms: Some(climate.issue_after_ms),
+            tokens: vec![TOKEN.into()],
+            server_labels: label.into_iter().collect(),
+            log_limit: 0,
+        });
+        Self { emulator, climate, foreign: Mutex::default() }
+    }
+
+    pub fn objects(&self) -> Objects {
+        let id = |object: &Value| Meaning::of_id(object["name"].as_str().unwrap_or_default());
+        self.emulator.objects().into_iter().map(|object| (id(&object), object)).collect()
+    }
+
+    /// `None` if there is no such object, or if it is someone else's.
+    pub fn live(&self, id: &str) -> Option<Live> {
+        let object = self.get(id).filter(|_| !self.foreign().contains_key(&Meaning::of_id(id)))?;
+        let is = |state: &str| {
+            ["managed", "managedIdentity"].iter().any(|it| object[it]["state"] == state)
+        };
+        Some(Live {
+            meaning: Meaning::of_object(&object),
+            born: object["createTime"].clone(),
+            is_active: is("ACTIVE"),
+            has_failed: is("FAILED"),
+        })
+    }
+
+    /// Whether another object refers to it, or a proxy serves it.
+    pub fn is_in_use(&self, id: &str) -> bool {
+        let (id, objects) = (Meaning::of_id(id), self.objects());
+        let map = id.split("/certificateMapEntries/").next().unwrap_or_default();
+        let is_attached = objects.get(map).is_some_and(|map| map.get("gclbTargets").is_some());
+        let refers = |object: &Value| references(object).contains(&id);
+        is_attached || objects.values().any(refers)
+    }
+
+    /// The ids of other people's objects, each with the `updateTime` at which they left it.
+    pub fn foreign(&self) -> MutexGuard<'_, BTreeMap<String, Value>> {
+        self.foreign.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes the object ours from now on.
+    pub fn adopt(&self, id: &str) {
+        self.foreign().remove(&Meaning::of_id(id));
+    }
+
+    pub(super) fn get(&self, id: &str) -> Option<Value> {
+        self.call(Method::GET, id, Value::Null)
+    }
+
+    /// Calls the API as someone else, who gives up if it refuses.
+    pub(super) fn call(&self, method: Method, path: &str, body: Value) -> Option<Value> {
+        self.emulator.direct(method, &format!("/v1/{path}"), body).ok()
+    }
+}
+
+/// The ids of the objects that this one keeps in use.
+pub(super) fn references(object: &Value) -> Vec<String> {
+    let meaning = Meaning::of_object(object);
+    let fields = ["map", "certificates", "managed.dnsAuthorizations", "managed.issuanceConfig"];
+    fields.iter().flat_map(|field| meaning.all(field)).map(String::from).collect()
+}

@@ -1,0 +1,213 @@
+//! A network and a server that go wrong on cue.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use bytes::Bytes;
+use gcpcerts::{Transport, Undelivered};
+use gcpcerts_emulator::{Effect, Fault};
+use http::{Method, Request, Response};
+
+use super::Cloud;
+use crate::oracle::{Journal, Meaning};
+use crate::plugin::Link;
+
+/// A mishap that strikes `times` requests to `target`, after `skip` of them have passed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trouble {
+    pub mishap: Mishap,
+    pub target: Target,
+    pub skip: u8,
+    pub times: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Any,
+    Write,
+    Poll,
+    List,
+    Get,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mishap {
+    Unavailable,
+    RateLimited {
+        retry_after: Option<u32>,
+    },
+    Dropped,
+    Slow,
+    /// Someone adds a label to a trust config just before we write it, so our etag is stale.
+    StaleEtag,
+    Denied,
+    QuotaExhausted,
+    Redirect,
+    /// An error that repeats the request, with its key and its token.
+    Echo {
+        status: u16,
+    },
+    /// The write takes effect, and its reply is lost or is an error.
+    LostReply {
+        status: Option<u16>,
+    },
+    LateReply,
+    /// The operation fails with an echo of the request, and may have done its work all the same.
+    FailedOperation {
+        applied: bool,
+    },
+    HungOperation,
+    /// Someone creates an object under our fixed name, after we looked and before we create it.
+    LostRace,
+}
+
+/// The network of one command.
+pub struct Network {
+    cloud: Arc<Cloud>,
+    journal: Arc<Journal>,
+    /// Nobody races for these ids. State has them, so a rival would be mere drift.
+    claimed: BTreeSet<String>,
+    traffic: Mutex<Traffic>,
+}
+
+#[derive(Default)]
+pub struct Traffic {
+    troubles: Vec<Trouble>,
+    pub writes: usize,
+    /// The labels that [`Mishap::StaleEtag`] added, each with the id of its object.
+    pub rival_labels: Vec<(String, String)>,
+}
+
+impl Mishap {
+    /// Whether a command must get over it by itself.
+    pub fn is_transient(self) -> bool {
+        use Mishap::*;
+        matches!(self, Unavailable | RateLimited { .. } | Dropped | Slow | StaleEtag)
+    }
+}
+
+impl Network {
+    pub fn new(
+        cloud: Arc<Cloud>,
+        journal: Arc<Journal>,
+        claimed: BTreeSet<String>,
+        troubles: Vec<Trouble>,
+    ) -> Self {
+        Self { cloud, journal, claimed, traffic: Traffic { troubles, ..Traffic::default() }.into() }
+    }
+
+    pub fn traffic(&self) -> MutexGuard<'_, Traffic> {
+        self.traffic.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The mishap that is due for a request to `target`.
+    fn due(&self, target: Target) -> Option<Mishap> {
+        let mut traffic = self.traffic();
+        traffic.writes += usize::from(target == Target::Write);
+        let mut due = None;
+        for trouble in &mut traffic.troubles {
+            if trouble.target != Target::Any && trouble.target != target {
+                continue;
+            }
+            if trouble.skip == 0 && trouble.times > 0 && due.is_none() {
+                trouble.times -= 1;
+                due = Some(trouble.mishap);
+            }
+            trouble.skip = trouble.skip.saturating_sub(1);
+        }
+        due
+    }
+
+    /// Does what other people do in a mishap, and gives what is left for the emulator to do.
+    fn strike(&self, mishap: Mishap, request: &Request<Bytes>) -> Option<Effect> {
+        let path = request.uri().path().trim_start_matches("/v1/");
+        let query = request.uri().query().unwrap_or_default();
+        let fixed_name =
+            query.split_once("Id=").map(|(_, name)| name).filter(|it| it.contains("-n"));
+        Some(match mishap {
+            // The provider cannot prove such an object its own, and rightly leaves it out of state.
+            Mishap::LostReply { .. } | Mishap::LateReply if fixed_name.is_some() => return None,
+            Mishap::Unavailable => Effect::status(503),
+            Mishap::RateLimited { retry_after } => Effect::RateLimited { retry_after },
+            Mishap::Dropped => Effect::Drop,
+            Mishap::Slow => Effect::Delay { ms: 8000, after: false },
+            Mishap::Denied => Effect::PermissionDenied { permission: None },
+            Mishap::QuotaExhausted => Effect::QuotaExhausted,
+            Mishap::Redirect => Effect::Redirect { location: "/elsewhere".into(), status: None },
+            Mishap::Echo { status } => Effect::Error {
+                status,
+                message: None,
+                rpc_status: None,
+                details: Vec::new(),
+                retry_after: None,
+                echo: true,
+            },
+            Mishap::LostReply { status } => Effect::LoseReply { status },
+            Mishap::LateReply => Effect::Delay { ms: 8000, after: true },
+            Mishap::FailedOperation { applied } => {
+                Effect::FailOperation { code: None, message: None, applied, echo: true }
+            }
+            Mishap::HungOperation => Effect::HangOperation,
+            Mishap::StaleEtag => return self.stale_etag(request, path).and(None),
+            Mishap::LostRace => return self.race(request, path, fixed_name?).and(None),
+        })
+    }
+
+    /// Only trust configs have an etag. Elsewhere the API gives a client no way to notice a rival.
+    fn stale_etag(&self, request: &Request<Bytes>, id: &str) -> Option<()> {
+        (request.method() == Method::PATCH && id.contains("/trustConfigs/")).then_some(())?;
+        let key = format!("rival-{}", fastrand::u32(..));
+        self.cloud.label(id, &key, Some("on"))?;
+        self.traffic().rival_labels.push((id.into(), key));
+        self.journal.count("fault: stale etag");
+        Some(())
+    }
+
+    fn race(&self, request: &Request<Bytes>, collection: &str, name: &str) -> Option<()> {
+        (!self.claimed.contains(&Meaning::of_id(&format!("{collection}/{name}")))).then_some(())?;
+        let target = format!("{collection}?{}", request.uri().query()?);
+        self.cloud.create_foreign(&target, serde_json::from_slice(request.body()).ok()?)?;
+        self.journal.count("fault: lost race");
+        Some(())
+    }
+}
+
+#[async_trait::async_trait]
+impl Transport for Network {
+    async fn exchange(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Undelivered> {
+        // Latency comes first, so that no other request can meet the fault meant for this one.
+        let latency = Duration::from_millis(self.cloud.climate.latency_ms.into());
+        if !latency.is_zero() {
+            tokio::time::sleep(latency).await;
+        }
+        let (emulator, target) = (&self.cloud.emulator, target_of(&request));
+        self.journal.count(if target == Target::List { "request: list" } else { "request: other" });
+        let mishap = self.due(target);
+        emulator.clear_faults();
+        if let Some(effect) = mishap.and_then(|mishap| self.strike(mishap, &request)) {
+            self.journal.count("fault: injected");
+            emulator.inject(Fault { method: None, path: None, skip: 0, times: 1, effect });
+        }
+        let (method, uri) = (request.method().clone(), request.uri().clone());
+        let reply = Link(emulator.clone()).exchange(request).await;
+        self.journal.note(|| {
+            let status = reply.as_ref().map_or(0, |reply| reply.status().as_u16());
+            let mishap = mishap.map(|mishap| format!(" ({mishap:?})")).unwrap_or_default();
+            format!("      {method} {uri}: {status}{mishap}")
+        });
+        reply
+    }
+}
+
+fn target_of(request: &Request<Bytes>) -> Target {
+    if request.method() != Method::GET {
+        Target::Write
+    } else if request.uri().path().contains("/operations/") {
+        Target::Poll
+    } else if request.uri().query().is_some_and(|query| query.contains("pageSize")) {
+        Target::List
+    } else {
+        Target::Get
+    }
+}

@@ -1,0 +1,109 @@
+//! What other people do: to our objects, and with objects of their own.
+
+use gcpcerts_emulator::IssuanceFailure;
+use http::Method;
+use serde_json::{Value, json};
+
+use super::Cloud;
+use super::cloud::references;
+use crate::engine::State;
+use crate::oracle::Meaning;
+use crate::program::{Choice, Declaration, Slot, Speller};
+
+/// Keys that a program may own, one that `ignoreLabels` matches, and one that is never ours.
+pub const OUTSIDE_LABELS: [&str; 4] = ["team", "env", "auto-tier", "theirs"];
+
+/// A change to one of our objects. One that does not apply to it does nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Meddling {
+    /// Gives a field the value that this choice would.
+    Set(Choice, u8),
+    Label(&'static str, Option<&'static str>),
+    Delete,
+    FailIssuance,
+    /// Attaches a map to a proxy.
+    Attach,
+}
+
+impl Cloud {
+    pub fn meddle(&self, slot: Slot, meddling: Meddling, state: &State) -> Option<Value> {
+        let id = &state.current.get(&slot)?.stored.id;
+        self.live(id)?;
+        match meddling {
+            Meddling::Set(choice, value) => {
+                let field = match choice {
+                    Choice::Description => "description",
+                    Choice::Chain => "selfManaged",
+                    Choice::Anchors | Choice::Intermediates => "trustStores",
+                    Choice::Spiffe => "spiffeTrustStores",
+                    Choice::Allowlist => "allowlistedCertificates",
+                    Choice::Certificates => "certificates",
+                    _ => return None,
+                };
+                let mut declaration = Declaration::new(slot);
+                declaration.choices.insert(choice, value);
+                let body = json!({field: plain(&declaration, state)[field]});
+                self.call(Method::PATCH, &format!("{id}?updateMask={field}"), body)
+            }
+            Meddling::Label(key, value) => self.label(id, key, value),
+            Meddling::Delete => self.call(Method::DELETE, id, Value::Null),
+            // An issuance cannot fail before its create has ended.
+            Meddling::FailIssuance if self.is_busy(id) => None,
+            Meddling::FailIssuance => self.emulator.fail(id, &IssuanceFailure::default()).ok(),
+            Meddling::Attach => self.emulator.attach(id, "proxy").ok(),
+        }
+    }
+
+    /// Creates an object of someone else's, like the one declared, in the project `demo`.
+    pub fn squat(&self, declaration: &Declaration, name: &str, state: &State) -> Option<Value> {
+        let (collection, parameter) = declaration.slot.kind().collection();
+        let path = format!("projects/demo/locations/global/{collection}");
+        let id = Meaning::of_id(&format!("{path}/{name}"));
+        let mut body = plain(declaration, state);
+        body.as_object_mut()?.remove("name");
+        let is_free = !state.claims().any(|claimed| claimed == id);
+        is_free.then(|| self.create_foreign(&format!("{path}?{parameter}={name}"), body))?
+    }
+
+    /// Others let go of what is ours: they detach maps, and delete their objects that refer to any.
+    pub fn vacate(&self) {
+        // Entries, which lie under `certificateMaps`, come before certificates.
+        for (id, object) in self.objects() {
+            if object.get("gclbTargets").is_some() {
+                self.emulator.detach(&id).expect("it is a map");
+            }
+            let is_foreign = self.foreign().contains_key(&id);
+            if is_foreign
+                && !references(&object).is_empty()
+                && self.call(Method::DELETE, &id, Value::Null).is_some()
+            {
+                self.foreign().remove(&id);
+            }
+        }
+    }
+
+    /// `target` is a collection's path, with the query that names the new member.
+    pub(super) fn create_foreign(&self, target: &str, mut body: Value) -> Option<Value> {
+        body["description"] = "someone else's".into();
+        let object = self.call(Method::POST, target, body)?;
+        let id = Meaning::of_id(object["name"].as_str()?);
+        self.foreign().insert(id, object["updateTime"].clone());
+        Some(object)
+    }
+
+    pub(super) fn label(&self, id: &str, key: &str, value: Option<&str>) -> Option<Value> {
+        let mut labels = self.live(id)?.meaning.labels;
+        labels.remove(key);
+        labels.extend(value.map(|value| (key.into(), value.into())));
+        self.call(Method::PATCH, &format!("{id}?updateMask=labels"), json!({"labels": labels}))
+    }
+
+    fn is_busy(&self, id: &str) -> bool {
+        self.emulator.operations().iter().any(|it| it.ended_ms.is_none() && it.target == id)
+    }
+}
+
+fn plain(declaration: &Declaration, state: &State) -> Value {
+    let id_of = |slot| Meaning::of_id(state.current.get(&slot).map_or("", |it| &it.stored.id));
+    Speller::new(0).inputs(declaration, &declaration.meaning(id_of))
+}
