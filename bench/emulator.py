@@ -10,6 +10,12 @@ PAGE_SIZE = 100
 
 
 @dataclass(frozen=True)
+class Call:
+    at_seconds: float
+    status: int
+
+
+@dataclass(frozen=True)
 class Emulator:
     port: int
 
@@ -27,11 +33,11 @@ class Emulator:
         }
         self._call("PATCH", "settings", settings)
 
-    def take_statuses(self, project: str) -> list[int]:
-        """The status of each call for `project` since the last time that this was asked."""
+    def take_calls(self, project: str) -> list[Call]:
+        """The calls for `project` since the last time that this was asked."""
         requests = self._call("GET", f"requests?project={project}")["requests"]
         self._call("DELETE", f"requests?project={project}")
-        return [request["status"] for request in requests]
+        return [Call(each["elapsedMs"] / 1000, each["status"]) for each in requests]
 
     def delays_in_noticing(self) -> list[float]:
         """For each operation, the seconds from its end to the first reply that showed it."""

@@ -27,6 +27,8 @@ class Result:
     calls: int
     """Those that the quota let through."""
     throttled: int
+    calling_seconds: float
+    """From the first call to the last."""
 
 
 class Stack(ABC):
@@ -53,8 +55,10 @@ class Stack(ABC):
         )
         if live != wanted:
             raise RuntimeError(f"{self.side}: {live} objects are live after {step}, not {wanted}")
-        statuses = self.emulator.take_statuses(self.side)
-        return Result(usage, len(statuses) - statuses.count(429), statuses.count(429))
+        calls = self.emulator.take_calls(self.side)
+        throttled = sum(call.status == 429 for call in calls)
+        calling_seconds = calls[-1].at_seconds - calls[0].at_seconds if calls else 0
+        return Result(usage, len(calls) - throttled, throttled, calling_seconds)
 
     def prepare(self, *command: str) -> None:
         subprocess.run(

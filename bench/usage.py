@@ -31,10 +31,6 @@ class Sample:
     peak_mib: float
 
 
-class CommandFailed(Exception):
-    pass
-
-
 def measure(command: Sequence[str], folder: Path, env: Mapping[str, str], provider: Path) -> Usage:
     """Runs `command`, which is to start the executable `provider`."""
     latest: dict[int, Sample] = {}
@@ -50,7 +46,7 @@ def measure(command: Sequence[str], folder: Path, env: Mapping[str, str], provid
         wall_seconds = time.monotonic() - start
         if process.returncode:
             output.seek(0)
-            raise CommandFailed(f"{' '.join(command)} failed:\n{output.read()[-4000:]}")
+            raise RuntimeError(f"{' '.join(command)} failed:\n{output.read()[-4000:]}")
 
     providers = [each for each in latest.values() if each.executable.name == provider.name]
     provider_cpu = sum(each.cpu_seconds for each in providers)
