@@ -41,6 +41,15 @@ pub struct Outcome {
     pub failures: Vec<Failure>,
 }
 
+impl Weather {
+    /// Whether a call must get over it by itself. A longer run of failures is an outage.
+    fn is_bearable(&self) -> bool {
+        self.cancel_ms.is_none()
+            && self.troubles.iter().all(|trouble| trouble.mishap.is_transient())
+            && self.troubles.iter().map(|trouble| trouble.times).sum::<u8>() <= 6
+    }
+}
+
 impl Life {
     pub(super) async fn run(&mut self, command: Command, weather: &Weather) -> Outcome {
         let (cloud, journal) = (self.cloud.clone(), self.journal.clone());
@@ -122,11 +131,9 @@ impl Life {
     }
 
     fn audit_refusals(&self, outcome: &Outcome, weather: &Weather) {
-        let is_fair = weather.cancel_ms.is_none()
-            && weather.troubles.iter().all(|trouble| trouble.mishap.is_transient());
         for failure in &outcome.failures {
             let needs_no_network = failure.call == "Check";
-            let is_judged = needs_no_network || (is_fair && failure.call == "Diff");
+            let is_judged = needs_no_network || (weather.is_bearable() && failure.call == "Diff");
             let is_right = failure.remedy.is_some();
             self.journal.count(if is_right {
                 "failure: a right refusal"

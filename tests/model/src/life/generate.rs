@@ -1,4 +1,7 @@
 //! Makes up life cycles.
+//!
+//! Each one dwells on a few resources, choices and mishaps, since faults of logic show where steps
+//! meet: an edit of what was just ignored, or a failure of the write that mends another.
 
 use fastrand::Rng;
 
@@ -40,6 +43,8 @@ struct Generator {
     rng: Rng,
     /// The slots that this life cycle declares and removes.
     cast: Vec<Slot>,
+    favourite_choices: Vec<Choice>,
+    favourite_mishap: Mishap,
     /// The program so far, so that steps fall on resources that are in it.
     program: Program,
 }
@@ -48,11 +53,8 @@ impl Script {
     pub const STEPS: usize = 50;
 
     pub fn generate(seed: u64) -> Self {
-        let mut generator =
-            Generator { rng: Rng::with_seed(seed), cast: Vec::new(), program: Program::default() };
-        generator.cast = generator.cast();
+        let mut generator = Generator::new(Rng::with_seed(seed));
         let mut steps: Vec<_> = generator.cast.iter().copied().map(Step::Declare).collect();
-        generator.program.wanted.extend(&generator.cast);
         while steps.len() < Self::STEPS - 1 {
             let is_opening = steps.len() < generator.cast.len() + 5;
             steps.push(generator.step(if is_opening { 42 } else { 100 }));
@@ -63,15 +65,27 @@ impl Script {
 }
 
 impl Generator {
-    /// Mostly a few resources, so that steps meet; sometimes enough certificates for listings.
-    fn cast(&mut self) -> Vec<Slot> {
-        if self.rng.u8(..8) == 0 {
-            let is_certificate = |slot: &Slot| slot.kind() == Kind::Certificate;
-            return Slot::ALL.into_iter().filter(is_certificate).chain([Slot::Entry0]).collect();
-        }
+    fn new(mut rng: Rng) -> Self {
         use Slot::*;
-        let leads = [Entry0, Entry0, Entry1, Cert0, Cert2, Trust, Issuance, Auth1, Map0];
-        (0..self.rng.u8(1..=2)).map(|_| self.one_of(&leads)).collect()
+        // Listings need more than three objects of one collection.
+        let crowd = [Cert0, Cert1, Cert2, Cert3, Cert4, Cert5, Entry0];
+        let leads = [
+            Entry0, Entry0, Entry1, Cert0, Cert0, Cert2, Cert2, Trust, Trust, Issuance, Auth1, Map0,
+        ];
+        let cast = match rng.u8(..8) {
+            0 => crowd.to_vec(),
+            1 | 2 => rng.choose_multiple(leads, 2),
+            _ => rng.choose_multiple(leads, 1),
+        };
+        let mut program = Program::default();
+        program.wanted.extend(&cast);
+        let choices = program.slots().into_iter().flat_map(Slot::choices);
+        let mut favourite_choices = rng.choose_multiple(choices, 3);
+        let far_reaching = [Choice::Name, Choice::Ignore, Choice::Source, Choice::Chain];
+        favourite_choices.extend(far_reaching.into_iter().filter(|_| rng.bool()));
+        let mishaps = [&TRANSIENT[..], &REFUSALS, &OF_WRITES, &OF_WRITES].concat();
+        let favourite_mishap = mishaps[rng.usize(..mishaps.len())];
+        Self { rng, cast, favourite_choices, favourite_mishap, program }
     }
 
     fn climate(&mut self) -> Climate {
@@ -93,10 +107,7 @@ impl Generator {
         slots.extend(&self.cast);
         let (slot, member) = (self.one_of(&slots), self.cast[self.rng.usize(..self.cast.len())]);
         let step = match self.rng.u8(..share) {
-            0..30 => {
-                let (choice, value) = self.choice(slot);
-                Step::Edit(slot, choice, value)
-            }
+            0..30 => self.edit(slot),
             30..40 => Step::Respell(slot, self.rng.u16(..)),
             40..42 => Step::Configure {
                 default_labels: self.rng.usize(..DEFAULT_LABELS.len()),
@@ -104,11 +115,11 @@ impl Generator {
             },
             42..45 => Step::Declare(member),
             45..46 => Step::Remove(member),
-            46..57 => Step::Meddle(slot, self.meddling(slot)),
-            57..59 => Step::Squat(slot),
+            46..56 => Step::Meddle(slot, self.meddling(slot)),
+            56..59 => Step::Squat(slot),
             59..61 => Step::Release,
-            61..66 => Step::Preview(self.weather(1)),
-            66..85 => Step::Up(self.weather(2)),
+            61..64 => Step::Preview(self.weather(1)),
+            64..85 => Step::Up(self.weather(2)),
             85..92 => Step::Refresh(self.weather(1)),
             92..93 => Step::Destroy(self.weather(2)),
             93..96 => Step::Import(slot),
@@ -125,14 +136,19 @@ impl Generator {
         step
     }
 
-    fn choice(&mut self, slot: Slot) -> (Choice, u8) {
-        let choice = self.one_of(&slot.choices());
+    fn edit(&mut self, slot: Slot) -> Step {
+        let mut choices = slot.choices();
+        let is_favourite = |choice: &Choice| self.favourite_choices.contains(choice);
+        if choices.iter().any(is_favourite) && self.rng.u8(..4) > 0 {
+            choices.retain(is_favourite);
+        }
+        let choice = self.one_of(&choices);
         let highest = match choice {
             Choice::Name => FIXED_NAMES,
             Choice::Chain => NARROW_CHAIN,
             _ => OPTIONS - 1,
         };
-        (choice, self.rng.u8(..=highest))
+        Step::Edit(slot, choice, self.rng.u8(..=highest))
     }
 
     fn meddling(&mut self, slot: Slot) -> Meddling {
@@ -160,7 +176,9 @@ impl Generator {
         }
         let mut troubles = Vec::new();
         for _ in 0..self.rng.u8(..=3) {
-            let mishaps = self.one_of(&[&TRANSIENT[..], &REFUSALS, &OF_WRITES, &OF_WRITES]);
+            let favourite = [self.favourite_mishap];
+            let mishaps =
+                self.one_of(&[&TRANSIENT[..], &REFUSALS, &OF_WRITES, &favourite, &favourite]);
             let times = self.one_of(&[1, 1, 2, 20]);
             troubles.push(self.trouble(mishaps, times));
         }

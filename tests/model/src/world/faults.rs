@@ -80,7 +80,7 @@ pub struct Traffic {
 }
 
 impl Mishap {
-    /// Whether a command must get over it by itself.
+    /// Whether trying again cures it.
     pub fn is_transient(self) -> bool {
         use Mishap::*;
         matches!(self, Unavailable | RateLimited { .. } | Dropped | Slow | StaleEtag)
