@@ -1,5 +1,6 @@
 """Labels are owned key by key, on all six resources."""
 
+from harness.describe import unknown
 from harness.samples import IDS, all_six, sites, uploaded
 
 
@@ -93,3 +94,13 @@ def test_ignored_labels_are_never_diffed_or_overwritten(stack, emulator):
 
     assert emulator.get(IDS["web"])["labels"] == theirs | {"team": "edge"}
     assert emulator.get(IDS["sites"])["labels"] == {"team": "edge", "stage": "theirs"}
+
+
+def test_a_saved_plan_allows_for_labels_that_the_preview_did_not_know(stack, emulator):
+    stack.env["PULUMI_EXPERIMENTAL"] = "true"
+    plan = str(stack.new_file("plan.json"))
+    stack.preview(sites().but(labels=unknown({"team": "web"})), flags=["--save-plan", plan])
+
+    stack.up(flags=["--plan", plan])
+
+    assert emulator.get(IDS["sites"])["labels"] == {"team": "web"}

@@ -151,7 +151,9 @@ def test_the_ignore_changes_that_worked_around_the_wipe_can_stay_or_go(stack, em
     state = gcp.State(stack, emulator)
     old_names = ["selfManaged.certificatePem", "selfManaged.privateKeyPem"]
     program = []
-    for what, paths in (("block", ["selfManaged"]), ("leaves", old_names)):
+    names = ["selfManaged.pemCertificate", "selfManaged.pemPrivateKey"]
+    ignored = {"block": ["selfManaged"], "old-leaves": old_names, "leaves": names, "key": names[1:]}
+    for what, paths in ignored.items():
         for label in (f"{what}-kept", f"{what}-wiped"):
             entry = state.add("Certificate", label, uploaded(label).inputs)
             if label.endswith("wiped"):

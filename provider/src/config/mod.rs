@@ -13,7 +13,7 @@ use regex::Regex;
 pub use self::environment::Environment;
 pub use self::fields::FIELDS;
 use crate::google::{Access, Connection, Endpoint, Impersonation, Source};
-use crate::model::{Field, Kind, Problem, Value, nearest};
+use crate::model::{Field, Kind, Problem, Value, advice};
 use crate::plan::canonical::Scope;
 use crate::plan::{Policy, Tag, hidden, labels};
 
@@ -41,8 +41,8 @@ impl Config {
                 Some(field) => known.set(key, decode(&field.kind, value)),
                 None if RESERVED.contains(&key) || hidden::is_hidden(key) => {}
                 None => warnings.push(format!(
-                    "gcpcerts:{key} is not a setting, and is ignored. Did you mean gcpcerts:{}?",
-                    nearest(key, FIELDS.iter().map(|field| field.name)).unwrap_or_default()
+                    "gcpcerts:{key} is not a setting, and is ignored. {}",
+                    advice(key, FIELDS.iter().map(|field| field.name))
                 )),
             }
         }

@@ -141,6 +141,9 @@ const RAISE_QUOTA: &str =
     "Waiting will not cure this quota. Delete what is unused, or ask Google to raise it";
 
 fn grant(permission: Option<&str>) -> String {
+    if let Some(other) = permission.filter(|name| !name.starts_with("certificatemanager.")) {
+        return format!("Grant the caller {other} on the project");
+    }
     format!(
         "Grant the caller {} on the project. roles/certificatemanager.owner has all of Certificate \
          Manager's permissions; the editor role cannot delete",

@@ -17,5 +17,5 @@ pub use client::{Client, Connection, MOST_RETRIES, backoff};
 pub use credentials::{Impersonation, Source};
 pub use endpoint::Endpoint;
 pub use error::{Code, Error};
-pub use operation::Operation;
+pub use operation::{Operation, instant};
 pub use transport::{Transport, Undelivered};

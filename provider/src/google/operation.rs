@@ -12,6 +12,9 @@ use crate::call::Call;
 use crate::meaning::Name;
 use crate::model::Value;
 
+/// Far beyond any time-out that clients allow a create.
+const LONGEST_CREATE: time::Duration = time::Duration::HOUR;
+
 /// A write that the API has accepted.
 pub struct Operation(Value);
 
@@ -34,10 +37,14 @@ impl Operation {
         Some(self.0.take("response")).filter(|object| object.get("name").text().is_some())
     }
 
-    /// Whether `object` came into being only after this operation was over.
-    pub fn ended_before(&self, object: &Value) -> bool {
-        let ended = instant(self.0.get("metadata").get("endTime"));
-        ended.zip(instant(object.get("createTime"))).is_some_and(|(ended, born)| ended < born)
+    /// The latest that an object made by this create can have been born. No limit once it succeeds.
+    pub fn born_by(&self) -> Option<OffsetDateTime> {
+        let time = |key| instant(self.0.get("metadata").get(key));
+        match (self.is_done(), self.error()) {
+            (true, None) => None,
+            (true, Some(_)) => time("endTime"),
+            (false, _) => time("createTime")?.checked_add(LONGEST_CREATE),
+        }
     }
 
     /// How long it took by the server's clock, which no wait for quota distorts.
@@ -130,6 +137,7 @@ impl Client {
     }
 }
 
-fn instant(timestamp: &Value) -> Option<OffsetDateTime> {
+/// Reads one of the API's timestamps.
+pub fn instant(timestamp: &Value) -> Option<OffsetDateTime> {
     OffsetDateTime::parse(timestamp.text()?, &Rfc3339).ok()
 }

@@ -1,5 +1,6 @@
 //! Create. It never takes over an object that it cannot prove it made, and never loses one it did.
 
+use super::unfinished::Creation;
 use super::{Edit, Failure, Object, Provider, State};
 use crate::call::Call;
 use crate::google::{Code, Error, Operation};
@@ -8,12 +9,24 @@ use crate::model::{Resource, Value};
 use crate::plan::canonical::Scope;
 use crate::plan::{Gaps, hidden, identity, labels, project_pairs};
 
+const OWN_PREDECESSOR: &str = "Do not import it if it is this resource's own predecessor, as with \
+                               --replace: use the deleteBeforeReplace option, or another name";
+const LOST_REPLY: &str = "A request of ours lost its reply, but nothing proves that it made this";
+
 /// A create that did not end well.
 enum Setback {
     /// Nothing of ours exists.
     Clean(Failure),
-    /// Something may. Holds what to record under [`hidden::CREATING`].
-    Partial(Failure, Value),
+    /// Something may.
+    Partial(Failure, Creation),
+}
+
+/// What depends on a create, besides the new object.
+#[derive(Clone, Copy)]
+pub(super) struct Succession {
+    pub is_replacement: bool,
+    /// Whether traffic depends on the predecessor.
+    pub of_serving: bool,
 }
 
 impl Provider {
@@ -34,7 +47,12 @@ impl Provider {
         let name =
             name.ok_or_else(|| Failure::new("the inputs are incomplete or were not checked"))?;
         let object = Object { provider: self, call, resource, name };
-        let outputs = object.create(news, self.recall(call).replaces_serving).await?;
+        let predecessor = self.recall(call).predecessor;
+        let succession = Succession {
+            is_replacement: predecessor.is_some(),
+            of_serving: predecessor.is_some_and(|old| old.is_serving),
+        };
+        let outputs = object.create(news, succession).await?;
         Ok(object.state(news, outputs))
     }
 
@@ -54,25 +72,25 @@ impl Provider {
 }
 
 impl Object<'_> {
-    /// `replaces_serving` says that traffic depends on the object that this one succeeds.
     pub(super) async fn create(
         &self,
         news: &Value,
-        replaces_serving: bool,
+        succession: Succession,
     ) -> Result<Value, Failure> {
         let wanted = wanted(self.resource, news);
-        let must_wait = self.must_wait(&wanted, replaces_serving);
+        let must_wait = self.must_wait(&wanted, succession.of_serving);
         match self.make(news, &wanted).await {
             Ok(object) => {
                 let outputs = self.outputs_after(news, &wanted, &object, Default::default()).await;
                 if must_wait { self.wait_until_ready(news, outputs).await } else { Ok(outputs) }
             }
             Err(Setback::Clean(failure)) => Err(failure),
-            Err(Setback::Partial(mut failure, creating)) => {
+            Err(Setback::Partial(mut failure, mut creation)) => {
                 let name = Some(&self.name);
                 let mut outputs =
                     self.provider.predict(self.resource, name, news, &wanted, Gaps::Absent);
-                outputs.set(hidden::CREATING, creating);
+                creation.is_replacement = succession.is_replacement;
+                creation.record(&mut outputs);
                 outputs.set(hidden::WAITING, must_wait.then_some(true));
                 failure
                     .message
@@ -87,8 +105,11 @@ impl Object<'_> {
         let fields: Vec<_> = self.resource.fields.iter().collect();
         let body = self.body(&fields, wanted, &[news]).map_err(Setback::Clean)?;
         let is_generated = hidden::name_is_generated(news);
-        if !is_generated && self.get().await.map_err(Setback::Clean)?.is_some() {
-            return Err(self.taken(false));
+        if !is_generated {
+            let found = client.get(self.call, &self.name.to_string()).await;
+            if found.map_err(|error| Setback::Clean(self.cannot("create", error)))?.is_some() {
+                return Err(self.taken(OWN_PREDECESSOR));
+            }
         }
         let operation = match client.create(self.call, &self.name, &body).await {
             Ok(operation) => operation,
@@ -110,10 +131,12 @@ impl Object<'_> {
                 return Err(Setback::Clean(failure));
             }
         };
-        let creating = Value::from(operation.name());
-        let partial = |failure| Setback::Partial(failure, creating.clone());
+        let started = Creation::of(&operation);
         let ended = client.finish(self.call, operation).await;
-        let ended = ended.map_err(|error| partial(self.cannot("finish creating", error)))?;
+        let ended = ended
+            .map_err(|error| Setback::Partial(self.cannot("finish creating", error), started))?;
+        let creation = Creation::of(&ended);
+        let partial = |failure| Setback::Partial(failure, creation);
         match ended.error() {
             Some(error) if error.code == Code::AlreadyExists => {
                 Err(self.name_or_slot_taken(error).await)
@@ -134,7 +157,7 @@ impl Object<'_> {
     /// After a lost reply. The API has no request ids, so the only proof that an object is ours is
     /// that it has the name we made up and is exactly what we asked for.
     async fn reclaim(&self, news: &Value, wanted: &Value, error: Error) -> Result<Value, Setback> {
-        let partial = |failure| Setback::Partial(failure, true.into());
+        let partial = |failure| Setback::Partial(failure, Creation::default());
         if error.code != Code::AlreadyExists {
             return Err(partial(self.cannot("create", error)));
         }
@@ -145,7 +168,7 @@ impl Object<'_> {
         project_pairs(&self.resource.fields, wanted, &live, &mut numbers);
         let edit = Edit { old_inputs: news, old_outputs: &live, news, ignore_changes: &[] };
         let plan = self.plan(edit, &mut numbers).await.map_err(partial)?;
-        if plan.changes.is_empty() { Ok(object) } else { Err(self.taken(false)) }
+        if plan.changes.is_empty() { Ok(object) } else { Err(self.taken(OWN_PREDECESSOR)) }
     }
 
     /// The API also answers 409 when a sibling has the same `unique` fields.
@@ -153,18 +176,12 @@ impl Object<'_> {
         if !self.resource.unique.is_empty() && matches!(self.get().await, Ok(None)) {
             return Setback::Clean(self.cannot("create", error));
         }
-        self.taken(error.may_have_applied)
+        self.taken(if error.may_have_applied { LOST_REPLY } else { OWN_PREDECESSOR })
     }
 
-    fn taken(&self, after_lost_reply: bool) -> Setback {
-        let whose = match after_lost_reply {
-            true => {
-                "It may come from a request of ours whose reply was lost, but nothing proves that"
-            }
-            false => "This stack did not create it",
-        };
+    fn taken(&self, caveat: &str) -> Setback {
         Setback::Clean(Failure::new(format!(
-            "{} already exists. {whose}. Choose another name, or take it in: {}",
+            "{} already exists. Choose another name, or take it in: {}\n{caveat}",
             self.name,
             self.import_command()
         )))

@@ -1,10 +1,10 @@
 //! Delete. It waits for the end, and takes an object that is already gone as success.
 
-use super::evidence::{PATIENCE, without_service};
+use super::evidence::without_service;
+use super::unfinished::{Creation, PATIENCE};
 use super::{Failure, Object};
 use crate::google::{Code, Error, backoff};
 use crate::model::Value;
-use crate::plan::hidden;
 
 /// The API's check for users of an object may lag behind the write that released it.
 const RETRIES_WITHOUT_HOLDER: usize = 4;
@@ -20,8 +20,8 @@ impl Object<'_> {
             }
             _ => {}
         }
-        if !outputs.get(hidden::CREATING).is_null() {
-            let fate = self.fate(outputs, PATIENCE).await?;
+        if let Some(creation) = Creation::read(outputs) {
+            let fate = self.fate(&creation, PATIENCE.min(self.call.time_left() / 2)).await?;
             match (fate.object, fate.is_still_creating) {
                 (Some(_), _) => {}
                 (None, false) => return Ok(()),

@@ -1,23 +1,11 @@
 //! Fetches what state alone cannot tell.
 
-use std::time::Duration;
-
 use super::{Failure, Object};
-use crate::google::Error;
+use crate::google::{Code, Error};
 use crate::meaning::{Name, ProjectNumbers, Undecided};
 use crate::model::{Holder, Value};
 use crate::plan::canonical::Scope;
 use crate::plan::{Pair, Served, hidden, project_pairs};
-
-/// How long to go on waiting for a create that an earlier run gave up on.
-pub(super) const PATIENCE: Duration = Duration::from_secs(20);
-
-/// What became of an object whose create may not have finished.
-pub(super) struct Fate {
-    /// The API's object, if it exists and is ours.
-    pub object: Option<Value>,
-    pub is_still_creating: bool,
-}
 
 impl Object<'_> {
     /// The project numbers that state records or, as pulumi-gcp wrote it, implies.
@@ -76,33 +64,15 @@ impl Object<'_> {
         Ok(if is_wiped { self.live(&self.get_existing().await?) } else { outputs.clone() })
     }
 
-    /// Looks for the object, having given an unfinished create up to `patience` to end.
-    pub(super) async fn fate(&self, outputs: &Value, patience: Duration) -> Result<Fate, Failure> {
-        let client = &self.provider.client;
-        let unreadable = |error| self.cannot("follow the creation of", error);
-        let mut create = match outputs.get(hidden::CREATING).text() {
-            Some(name) => client.operation(self.call, name).await.map_err(unreadable)?,
-            None => None,
-        };
-        let mut is_still_creating = false;
-        if let Some(running) = create.take_if(|create| !create.is_done()) {
-            let patience = patience.min(self.call.time_left() / 2);
-            match tokio::time::timeout(patience, client.finish(self.call, running)).await {
-                Ok(finished) => create = Some(finished.map_err(unreadable)?),
-                Err(_) => is_still_creating = true,
-            }
-        }
-        // If our create failed, someone else may have taken the name since.
-        let failed = create.filter(|create| create.error().is_some());
-        let is_ours = |object: &Value| !failed.as_ref().is_some_and(|op| op.ended_before(object));
-        Ok(Fate { object: self.get().await?.filter(is_ours), is_still_creating })
-    }
-
     /// The full names of what keeps the object in use.
     pub(super) async fn holders(&self) -> Result<Vec<String>, Failure> {
         let mut holders = Vec::new();
         for holder in self.resource.holders {
-            let found = self.holders_by(holder).await;
+            let found = match self.holders_by(holder).await {
+                // What does not exist has no children to list.
+                Err(error) if error.code == Code::NotFound => continue,
+                found => found,
+            };
             holders.extend(found.map_err(|error| self.cannot("tell what uses", error))?);
         }
         Ok(holders)

@@ -10,6 +10,7 @@ mod lookup;
 mod object;
 mod read;
 mod review;
+mod unfinished;
 mod update;
 mod wait;
 
@@ -23,7 +24,7 @@ pub use self::object::Object;
 pub use self::update::Edit;
 use crate::call::{Call, Level, digest, lock};
 use crate::google::Client;
-use crate::meaning::PrivateKey;
+use crate::meaning::{Name, PrivateKey};
 use crate::model::{Problem, Resource, Secrecy, Value};
 use crate::plan::{Check, Checked, Naming, Policy};
 
@@ -37,17 +38,26 @@ pub struct Provider {
     project_numbers: tokio::sync::Mutex<HashMap<String, Result<String, String>>>,
 }
 
-/// What one call about a resource leaves for the next, within a run.
+/// What one call about a resource leaves for the next, within a run. The engine calls Check, then
+/// Diff, then either Update or, for a replacement, Check again and Create.
 #[derive(Clone, Default)]
 struct Memory {
     /// The digest of the inputs that Check returned last.
     checked: Option<u64>,
     /// The write-only key.
     withheld: Option<Arc<PrivateKey>>,
-    /// The project of the object being replaced. The engine tells neither Check nor Create of it.
-    former_project: Option<String>,
-    /// Whether that object is serving, or stands in line behind one that is.
-    replaces_serving: bool,
+    predecessor: Option<Arc<Predecessor>>,
+}
+
+/// The object being replaced, of which the engine tells neither the second Check nor Create.
+struct Predecessor {
+    name: Name,
+    old_outputs: Value,
+    /// The inputs that Diff saw, and whether `ignoreChanges` had a hand in them.
+    diffed: Value,
+    was_ignoring: bool,
+    /// Whether it is serving, or stands in line behind one that is.
+    is_serving: bool,
 }
 
 /// A resource as the engine stores it.
@@ -78,8 +88,8 @@ impl Provider {
         (olds, news): (&Value, &Value),
         secrecy: &Secrecy,
         naming: &Naming,
-    ) -> Result<Value, Vec<Problem>> {
-        let former_project = self.recall(call).former_project;
+    ) -> Result<Value, Vec<String>> {
+        let predecessor = self.recall(call).predecessor.filter(|_| olds.is_unset());
         let Checked { inputs, problems, warnings, withheld } = Check {
             resource,
             policy: &self.policy,
@@ -87,7 +97,7 @@ impl Provider {
             news,
             secrecy,
             naming,
-            former_project: former_project.as_deref(),
+            former_project: predecessor.as_ref().map(|old| old.name.project.as_str()),
             now: OffsetDateTime::now_utc(),
         }
         .run();
@@ -95,11 +105,18 @@ impl Provider {
             call.say(Level::Warning, &warning).await;
         }
         if !problems.is_empty() {
-            return Err(problems);
+            return Err(problems.iter().map(Problem::to_string).collect());
         }
         self.remember(call, |memory| {
             (memory.checked, memory.withheld) = (Some(digest(&inputs)), withheld)
         });
+        if let Some(old) = predecessor.filter(|old| old.was_ignoring) {
+            let object = Object { provider: self, call, resource, name: old.name.clone() };
+            object
+                .review_successor(&old, &inputs)
+                .await
+                .map_err(|failure| vec![failure.message])?;
+        }
         Ok(inputs)
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::unfinished::Creation;
 use super::{Failure, Object, State};
 use crate::meaning::{Name, ProjectNumbers, is_project_number};
 use crate::model::{Stage, Value};
@@ -15,15 +16,15 @@ impl Object<'_> {
             let message = format!("{} {what}. `pulumi up` carries on from here", self.name);
             Err(self.partly(Failure::new(message), inputs, outputs))
         };
-        let object = if outputs.get(hidden::CREATING).is_null() {
-            let found = self.provider.client.read(self.call, &self.name).await;
-            found.map_err(|error| self.cannot("read", error))?
-        } else {
-            let fate = self.fate(outputs, Duration::ZERO).await?;
+        let object = if let Some(creation) = Creation::read(outputs) {
+            let fate = self.fate(&creation, Duration::ZERO).await?;
             if fate.is_still_creating {
                 return unfinished("is still being created", inputs, outputs.clone());
             }
             fate.object
+        } else {
+            let found = self.provider.client.read(self.call, &self.name).await;
+            found.map_err(|error| self.cannot("read", error))?
         };
 
         // A clean read would end the wait, and the engine would delete the serving predecessor.

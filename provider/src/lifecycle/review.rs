@@ -2,7 +2,7 @@
 
 use time::OffsetDateTime;
 
-use super::{Edit, Failure, Object};
+use super::{Edit, Failure, Object, Predecessor};
 use crate::call::{Level, digest};
 use crate::meaning::ProjectNumbers;
 use crate::model::{Stage, Value};
@@ -98,12 +98,30 @@ impl Object<'_> {
                 .say(Level::Warning, &format!("if it comes to a replacement: {obstacle}"))
                 .await;
         }
-        let replaces_serving = self.is_serving(plan, edit.old_outputs).await?;
-        self.provider.remember(self.call, |memory| {
-            memory.former_project = Some(self.name.project.clone());
-            memory.replaces_serving = replaces_serving;
-        });
+        let predecessor = Predecessor {
+            name: self.name.clone(),
+            old_outputs: edit.old_outputs.clone(),
+            diffed: edit.news.clone(),
+            was_ignoring: !edit.ignore_changes.is_empty(),
+            is_serving: self.is_serving(plan, edit.old_outputs).await?,
+        };
+        self.provider.remember(self.call, |memory| memory.predecessor = Some(predecessor.into()));
         Ok(())
+    }
+
+    /// A replacement is made from the program's own inputs, ignored ones included, and Diff never
+    /// saw those. A certificate that another tool has kept fresh must not give way to a stale one.
+    pub(super) async fn review_successor(
+        &self,
+        old: &Predecessor,
+        inputs: &Value,
+    ) -> Result<(), Failure> {
+        let mut news = inputs.clone();
+        news.set("name", old.diffed.get("name").clone());
+        let (old_inputs, old_outputs) = (&old.diffed, &old.old_outputs);
+        let edit = Edit { old_inputs, old_outputs, news: &news, ignore_changes: &[] };
+        let plan = self.plan(edit, &mut hidden::project_numbers(old_outputs)).await?;
+        self.review(&plan).await
     }
 
     /// Why the old object cannot make way. The engine would find out only after it had deleted
@@ -122,7 +140,7 @@ impl Object<'_> {
         let (clash, remedy) = match collision {
             Collision::SameId => (
                 "name is fixed".to_owned(),
-                "Give it another name, or remove `name` to have one generated",
+                "Give it another name, or remove `name` (from ignoreChanges too) to have one generated",
             ),
             Collision::SameSlot => (
                 format!("{} stays the same", self.resource.unique.join(" or ")),

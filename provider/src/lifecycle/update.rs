@@ -1,6 +1,9 @@
 //! Update. It writes what the preview showed and nothing else, with the smallest mask.
 
-use super::evidence::PATIENCE;
+use std::time::Duration;
+
+use super::create::Succession;
+use super::unfinished::{Creation, PATIENCE};
 use super::{Failure, Object};
 use crate::google::{Error, MOST_RETRIES, Operation, backoff};
 use crate::meaning::ProjectNumbers;
@@ -35,20 +38,30 @@ impl Object<'_> {
 
     /// Returns the new outputs. A failure leaves the old state, unless it is that of a wait.
     pub async fn update(&self, edit: Edit<'_>) -> Result<Value, Failure> {
-        let was_creating = !edit.old_outputs.get(hidden::CREATING).is_null();
+        let creation = Creation::read(edit.old_outputs);
         let was_waiting = !edit.old_outputs.get(hidden::WAITING).is_null();
-        let Some(object) = self.fate(edit.old_outputs, PATIENCE).await?.object else {
-            return match was_creating || was_waiting {
-                true => self.create(edit.news, was_waiting).await,
+        let is_replacement = creation.as_ref().is_some_and(|creation| creation.is_replacement);
+        let object = match &creation {
+            // Success lets the engine delete the predecessor, so only the operation's end will do.
+            Some(creation) if is_replacement => self.fate(creation, Duration::MAX).await?.object,
+            Some(creation) => {
+                self.fate(creation, PATIENCE.min(self.call.time_left() / 2)).await?.object
+            }
+            None => self.get().await?,
+        };
+        let Some(object) = object else {
+            let succession = Succession { is_replacement, of_serving: was_waiting };
+            return match creation.is_some() || was_waiting {
+                true => self.create(edit.news, succession).await,
                 false => Err(self.gone()),
             };
         };
         let mut numbers = self.known_numbers(edit.old_inputs, edit.old_outputs);
-        let previewed = match was_creating {
-            true => self.live(&object),
-            false => self.unwiped(edit.old_outputs).await?,
+        let old_outputs = &match creation {
+            Some(_) => self.live(&object),
+            None => self.unwiped(edit.old_outputs).await?,
         };
-        let previewed = self.plan(Edit { old_outputs: &previewed, ..edit }, &mut numbers).await?;
+        let previewed = self.plan(Edit { old_outputs, ..edit }, &mut numbers).await?;
 
         // Drift that no refresh has shown is not ours to undo here. The outputs will record it.
         let untouched = self.resource.fields.iter().filter(|field| !previewed.touches(field.name));

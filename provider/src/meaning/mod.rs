@@ -9,6 +9,7 @@ pub mod duration;
 mod flaw;
 mod key;
 mod key_type;
+pub mod label;
 mod memo;
 mod misfit;
 mod name;

@@ -10,7 +10,7 @@ mod value;
 
 pub use field::{Alias, Field, Kind, Role, Target};
 pub use path::{Path, Step};
-pub use problem::{Problem, nearest};
+pub use problem::{Problem, advice, nearest};
 pub use resource::{Coverage, Holder, Lookup, Parent, Readiness, Resource, Stage};
 pub use secrecy::Secrecy;
 pub use value::Value;

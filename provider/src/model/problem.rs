@@ -28,13 +28,21 @@ impl fmt::Display for Problem {
     }
 }
 
-/// The candidate that a mistyped name most likely meant.
+/// The candidate that is most like a mistyped name.
 pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    // Names end in their noun (`certificatePrivateKey` is a key), so endings weigh most.
+    candidates.max_by(|a, b| likeness(typed, a).total_cmp(&likeness(typed, b)))
+}
+
+/// What to do about a name that is none of the candidates.
+pub fn advice<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> String {
+    let meant = nearest(typed, candidates).filter(|nearest| likeness(typed, nearest) > 0.8);
+    meant.map_or_else(|| "Remove it".to_owned(), |meant| format!("Did you mean {meant}?"))
+}
+
+/// Names end in their noun (`certificatePrivateKey` is a key), so endings weigh most.
+fn likeness(a: &str, b: &str) -> f64 {
     let backwards = |name: &str| -> String {
         name.chars().rev().filter(|c| *c != '_').take(64).collect::<String>().to_lowercase()
     };
-    let typed = backwards(typed);
-    let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &backwards(candidate));
-    candidates.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    strsim::jaro_winkler(&backwards(a), &backwards(b))
 }

@@ -9,7 +9,7 @@ use std::fmt::Display;
 
 use super::hidden;
 use crate::meaning::{self, Chain, KeyId, Name, domain, duration};
-use crate::model::{Field, Kind, Path, Problem, Role, Target, Value, nearest};
+use crate::model::{Field, Kind, Path, Problem, Role, Target, Value, advice};
 
 /// Where a resource is, which completes short references and decides some defaults.
 #[derive(Clone, Debug, Default)]
@@ -223,11 +223,8 @@ impl Reader<'_> {
             match Field::find(fields, key) {
                 None => {
                     let inputs = fields.iter().filter(|field| field.role != Role::Output);
-                    let meant = nearest(key, inputs.map(|field| field.name)).unwrap_or_default();
-                    self.refuse(
-                        &path.key(key),
-                        format!("is not a property. Did you mean {meant}?"),
-                    );
+                    let advice = advice(key, inputs.map(|field| field.name));
+                    self.refuse(&path.key(key), format!("is not a property. {advice}"));
                 }
                 Some(field) if field.role == Role::Output && path.steps().is_empty() => {
                     self.refuse(&path.key(key), "is an output and cannot be set. Remove it");

@@ -9,7 +9,7 @@ use super::canonical::Scope;
 use super::pem_fields::{self, PemField};
 use super::{Naming, Pair, Policy, labels};
 use crate::meaning::{Name, PrivateKey, ProjectNumbers};
-use crate::model::{Kind, Problem, Resource, Secrecy, Value};
+use crate::model::{Kind, Path, Problem, Resource, Secrecy, Value};
 
 pub struct Check<'a> {
     pub resource: &'a Resource,
@@ -45,13 +45,7 @@ impl Check<'_> {
         problems.extend(self.place(&mut inputs).err());
         labels::record(&mut inputs, self.policy);
         let pem_fields = pem_fields::sweep(&self.resource.fields, &mut inputs);
-
-        // What the live object already has, Google accepted, whatever we think of it.
-        let mut found = self.problems(&inputs);
-        if !found.is_empty() && !self.olds.is_unset() {
-            found = &found - &self.problems(self.olds);
-        }
-        problems.extend(found);
+        problems.extend(self.new_problems(&inputs, pair));
 
         let mut warnings = Vec::new();
         for field in &pem_fields {
@@ -98,12 +92,13 @@ impl Check<'_> {
         }
         let stored = self.olds.get("project").clone().or_null();
         let project = match parent_project.as_ref().or(self.policy.project.as_ref()) {
+            _ if given_parent.is_unknown() => Value::Unknown,
             Some(project) => project.as_str().into(),
             // The environment never moves what exists. pulumi-gcp leaves the project to the id.
             None if !self.olds.is_unset() => stored,
             None => match self.former_project.or(self.policy.ambient_project.as_deref()) {
                 Some(project) => project.into(),
-                None if given_parent.is_unknown() => Value::Unknown,
+
                 None => return Err(no_project()),
             },
         };
@@ -111,13 +106,31 @@ impl Check<'_> {
         Ok(())
     }
 
-    fn problems(&self, inputs: &Value) -> BTreeSet<Problem> {
+    /// What the live object already has, Google accepted, whatever we think of it.
+    fn new_problems(&self, inputs: &Value, pair: Option<Pair<'_>>) -> BTreeSet<Problem> {
+        let (new, mut found) = self.read(inputs);
+        if found.is_empty() || self.olds.is_unset() {
+            return found;
+        }
+        let (old, stored) = self.read(self.olds);
+        // A half that cannot be read cannot be compared either, so it has to be mended.
+        let is_half = |path: &Path| {
+            pair.is_some_and(|pair| path.root() == pair.block.name) && path.steps().len() > 1
+        };
+        found.retain(|problem| {
+            let path = &problem.path;
+            !stored.contains(problem) || new.at(path) != old.at(path) || is_half(path)
+        });
+        found
+    }
+
+    fn read(&self, inputs: &Value) -> (Value, BTreeSet<Problem>) {
         let scope = Scope::of_inputs(inputs, None);
         let (canonical, mut problems) = scope.read_strictly(&self.resource.fields, inputs);
         problems.extend(labels::problems("labels", &labels::wanted(inputs)));
         problems.extend(one_of_problem(self.resource.one_of, &canonical));
         problems.extend((self.resource.rules)(&canonical));
-        problems.into_iter().collect()
+        (canonical, problems.into_iter().collect())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::canonical::Scope;
 use super::compare::{Change, Comparer};
-use super::ignore::Ignored;
+use super::ignore::{Ignored, Sides};
 use super::{Pair, Policy, hidden, identity, labels};
 use crate::meaning::{KeyId, Name, ProjectNumbers, Undecided};
 use crate::model::{Field, Path, Problem, Resource, Role, Stage, Step, Value};
@@ -64,10 +64,9 @@ impl Plan {
 
     /// Whether anything in this top-level field changes.
     pub fn touches(&self, field: &str) -> bool {
-        self.changes.iter().any(|change| match change.path.root() {
-            "effectiveLabels" => field == "labels" || field == "effectiveLabels",
-            root => root == field || (root, field) == ("labels", "effectiveLabels"),
-        })
+        // Default labels are shown under the output, but the API has one field for all labels.
+        let in_api = |name| if name == "effectiveLabels" { "labels" } else { name };
+        self.changes.iter().any(|change| in_api(change.path.root()) == in_api(field))
     }
 }
 
@@ -78,11 +77,16 @@ impl Diff<'_> {
         let ignored = Ignored::resolve(fields, self.ignore_changes);
         let mut plan = self.sides();
         plan.warnings.clone_from(&ignored.warnings);
+        plan.warnings.extend(self.missing_outputs_warning());
         self.trust_unrecorded_inputs(&mut plan);
+
         if let Some(pair) = pair {
-            pair.recall_key(&mut plan, self.old_inputs);
+            pair.infer_key(&mut plan.current, self.old_inputs);
         }
-        ignored.graft(fields, &mut plan.wanted, &plan.current);
+        let scope = &Scope::of_name(self.name);
+        let sides =
+            Sides { current: &plan.current, news: self.news, outputs: self.old_outputs, scope };
+        ignored.graft(fields, &mut plan.wanted, sides);
         if let Some(pair) = pair {
             pair.settle(&mut plan, self, &ignored);
             plan.warnings.extend(pair.leftover_warning(self.old_outputs));
@@ -139,6 +143,19 @@ impl Diff<'_> {
             }
         }
         Plan { current, wanted, ..Plan::default() }
+    }
+
+    /// "No change" leaves the outputs as pulumi-gcp wrote them, without those that it lacks.
+    fn missing_outputs_warning(&self) -> Option<String> {
+        let promised = self.resource.fields.iter().filter(|f| f.role == Role::Output && f.required);
+        let mut missing = promised.filter(|field| self.old_outputs.get(field.name).is_null());
+        let missing =
+            missing.next().filter(|_| !self.old_outputs.get(hidden::FOREIGN).is_null())?;
+        Some(format!(
+            "the stored outputs, written by another provider, lack some of ours, such as {}. Run \
+             `pulumi refresh` before using them",
+            missing.name
+        ))
     }
 
     /// An import cannot read what the API never returns. Replacing the object on a guess would be

@@ -13,10 +13,13 @@ pub const OWNED_LABELS: &str = "__ownedLabels";
 pub const DEFAULT_LABELS: &str = "__defaultLabels";
 /// Output: the number of each project id that a reference has used.
 pub const PROJECT_NUMBERS: &str = "__projectNumbers";
-/// Output: the create was not seen to finish. Holds its operation's name, or `true` without one.
+/// Output: the create was not seen to finish. Holds what is known of its operation.
 pub const CREATING: &str = "__creating";
 /// Output: the wait for readiness has not finished.
 pub const WAITING: &str = "__waiting";
+
+/// Output: pulumi-gcp's own record, which stays until we first write the outputs.
+pub const FOREIGN: &str = "__meta";
 
 pub fn is_hidden(key: &str) -> bool {
     key.starts_with("__")

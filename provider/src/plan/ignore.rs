@@ -3,6 +3,7 @@
 //! The engine copies ignored paths from the stored inputs, by their exact spelling, and not at all
 //! on refresh. Here they are honoured against the live value, under any of a field's names.
 
+use super::canonical::{Scope, unbundle};
 use super::compare::keys_of_both;
 use super::hidden;
 use crate::model::{Field, Kind, Path, Step, Value, nearest};
@@ -12,6 +13,29 @@ pub struct Ignored {
     paths: Vec<Path>,
     /// One for each path that names no field.
     pub warnings: Vec<String>,
+}
+
+/// What ignored values are taken from, at one path.
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    /// The live value, canonical.
+    pub current: &'a Value,
+    /// The new inputs and the stored outputs, as spelled.
+    pub news: &'a Value,
+    pub outputs: &'a Value,
+    pub scope: &'a Scope,
+}
+
+impl Sides<'_> {
+    fn key(self, key: &str) -> Self {
+        let Self { current, news, outputs, scope } = self;
+        Self { current: current.get(key), news: news.get(key), outputs: outputs.get(key), scope }
+    }
+
+    fn item(self, at: usize) -> Self {
+        let Self { current, news, outputs, scope } = self;
+        Self { current: current.item(at), news: news.item(at), outputs: outputs.item(at), scope }
+    }
 }
 
 impl Ignored {
@@ -37,10 +61,10 @@ impl Ignored {
         self.paths.iter().any(|ignored| ignored.covers(path))
     }
 
-    /// Gives every ignored path in canonical `wanted` the value that it has in `current`.
-    pub fn graft(&self, fields: &[Field], wanted: &mut Value, current: &Value) {
+    /// Gives every ignored path in canonical `wanted` the value that it has now.
+    pub fn graft(&self, fields: &[Field], wanted: &mut Value, sides: Sides<'_>) {
         for path in &self.paths {
-            graft_block(fields, wanted, current, path.steps());
+            graft_block(fields, wanted, sides, path.steps());
         }
     }
 }
@@ -75,31 +99,35 @@ fn nearest_in(kind: &Kind, steps: &[Step], so_far: Path) -> (Path, bool) {
     }
 }
 
-fn graft_block(fields: &[Field], wanted: &mut Value, current: &Value, steps: &[Step]) {
+fn graft_block(fields: &[Field], wanted: &mut Value, sides: Sides<'_>, steps: &[Step]) {
     let [step, rest @ ..] = steps else { return };
     for field in fields {
         if *step == Step::Any || matches!(step, Step::Key(key) if field.names().any(|n| n == key)) {
             wanted.edit(field.name, |wanted| {
-                graft(&field.kind, wanted, current.get(field.name), rest);
+                graft(&field.kind, wanted, sides.key(field.name), rest);
                 *wanted = std::mem::take(wanted).or_null();
             });
         }
     }
 }
 
-fn graft(kind: &Kind, wanted: &mut Value, current: &Value, steps: &[Step]) {
-    let [step, rest @ ..] = steps else { return *wanted = current.clone() };
+fn graft(kind: &Kind, wanted: &mut Value, sides: Sides<'_>, steps: &[Step]) {
+    let current = sides.current;
+    let [step, rest @ ..] = steps else {
+        *wanted = current.clone();
+        return;
+    };
     if wanted.is_unknown() {
         return;
     }
     match (kind, step) {
-        (Kind::Block(block), _) => graft_block(&block.fields, wanted, current, steps),
+        (Kind::Block(block), _) => graft_block(&block.fields, wanted, sides, steps),
         (Kind::Set(_), Step::Any) => *wanted = current.clone(),
-        (Kind::Set(_), Step::Index(at)) => graft_member(wanted, current, *at),
+        (Kind::Set(inner), Step::Index(at)) => graft_element(inner, wanted, sides, *at),
         (Kind::Map(inner), _) => {
             for key in keys_of_both(&wanted.clone(), current) {
                 if *step == Step::Any || matches!(step, Step::Key(named) if named == key) {
-                    wanted.edit(key, |wanted| graft(inner, wanted, current.get(key), rest));
+                    wanted.edit(key, |wanted| graft(inner, wanted, sides.key(key), rest));
                 }
             }
         }
@@ -108,7 +136,7 @@ fn graft(kind: &Kind, wanted: &mut Value, current: &Value, steps: &[Step]) {
             items.resize(items.len().max(current.items().len()), Value::Null);
             for (at, item) in items.iter_mut().enumerate() {
                 if *step == Step::Any || *step == Step::Index(at) {
-                    graft(inner, item, current.item(at), rest);
+                    graft(inner, item, sides.item(at), rest);
                 }
             }
             items.retain(|item| !item.is_unset());
@@ -118,12 +146,20 @@ fn graft(kind: &Kind, wanted: &mut Value, current: &Value, steps: &[Step]) {
     }
 }
 
-/// A set has no positions, so members that merely moved must not be taken for changed ones.
-fn graft_member(wanted: &mut Value, current: &Value, at: usize) {
-    let (ours, theirs) = (wanted.item(at), current.item(at));
-    if wanted.items().contains(theirs) {
+/// An index counts elements as the program spells them, each of which may be several members. If
+/// ours are all live there is nothing to ignore, wherever they have moved to.
+fn graft_element(kind: &Kind, wanted: &mut Value, sides: Sides<'_>, at: usize) {
+    let members = |set: &Value| match sides.scope.read_value(kind, set.item(at)) {
+        Value::Null => Vec::new(),
+        element => unbundle(kind, element),
+    };
+    let (ours, live) = (members(sides.news), sides.current.items());
+    if !ours.is_empty() && ours.iter().all(|member| live.contains(member)) {
         return;
     }
-    let kept = wanted.items().iter().filter(|m| *m != ours || current.items().contains(m));
-    *wanted = Value::List(kept.chain([theirs]).filter(|m| !m.is_null()).cloned().collect());
+    let kept =
+        wanted.items().iter().filter(|member| live.contains(member) || !ours.contains(member));
+    let theirs =
+        members(sides.outputs).into_iter().filter(|member| !wanted.items().contains(member));
+    *wanted = Value::List(kept.cloned().chain(theirs).collect());
 }

@@ -8,10 +8,8 @@ use std::collections::BTreeSet;
 use super::canonical::Scope;
 use super::ignore::Ignored;
 use super::{Change, Policy, hidden};
+use crate::meaning::label::{self, ALPHABET, MOST};
 use crate::model::{Kind, Path, Problem, Value};
-
-const MOST: usize = 64;
-const LONGEST: usize = 63;
 
 /// All the labels that checked inputs ask for. The program's win over the defaults.
 pub fn wanted(inputs: &Value) -> Value {
@@ -26,9 +24,16 @@ pub fn wanted(inputs: &Value) -> Value {
 /// Records the defaults that apply, and the keys that are ours from now on.
 pub(super) fn record(inputs: &mut Value, policy: &Policy) {
     let own = read(inputs.get("labels"));
+    if own.is_unknown() {
+        // A saved plan holds `up` to every input that the preview knew.
+        inputs.set(hidden::OWNED_LABELS, Value::Unknown);
+        let has_defaults = !policy.default_labels.is_unset();
+        inputs.set(hidden::DEFAULT_LABELS, has_defaults.then_some(Value::Unknown));
+        return;
+    }
     let defaults = policy.default_labels.entries().filter(|(key, _)| own.get(key).is_null());
     let defaults: Value = defaults.map(|(key, value)| (key, value.clone())).collect();
-    inputs.set(hidden::DEFAULT_LABELS, defaults.or_null());
+    inputs.set(hidden::DEFAULT_LABELS, (!policy.default_labels.is_unset()).then_some(defaults));
     let wanted = wanted(inputs);
     let owned: Vec<_> = wanted.entries().map(|(key, _)| key).collect();
     inputs.set(hidden::OWNED_LABELS, owned);
@@ -36,20 +41,14 @@ pub(super) fn record(inputs: &mut Value, policy: &Policy) {
 
 /// What the API would refuse in `labels`, which is found at `root`.
 pub fn problems(root: &str, labels: &Value) -> Vec<Problem> {
-    let is_letter = |c: char| c.is_alphabetic() && !c.is_uppercase();
-    let is_legal = |text: &str| {
-        text.chars().count() <= LONGEST
-            && text.chars().all(|c| is_letter(c) || c.is_numeric() || c == '_' || c == '-')
-    };
-    let allowed = "at most 63 lower-case letters, digits, `_` and `-`";
     let mut problems = Vec::new();
     for (key, value) in labels.entries() {
         let mut refuse = |predicate| problems.push(Problem::at(&[root, key], predicate));
-        if !key.starts_with(is_letter) || !is_legal(key) {
-            refuse(format!("is not a legal label key. Use {allowed}, starting with a letter"));
+        if !label::is_key(key) {
+            refuse(format!("is not a legal label key. Use {ALPHABET}, starting with a letter"));
         }
-        if !value.text().is_none_or(is_legal) {
-            refuse(format!("is not a legal label value. Use {allowed}"));
+        if !value.text().is_none_or(label::is_value) {
+            refuse(format!("is not a legal label value. Use {ALPHABET}"));
         }
     }
     let count = labels.entries().count();

@@ -36,6 +36,12 @@ impl Observer<'_> {
             }
             inputs.set("labels", labels::import(live_labels, self.policy));
         }
+        // Settled here so that the answer is recorded, and no later preview has to ask.
+        if let (Some(spelled), Some(own)) =
+            (Scope::of_inputs(stored, None).project, &self.scope.project)
+        {
+            self.numbers.same(&spelled, own)?;
+        }
         pem_fields::sweep(fields, &mut inputs);
         labels::refresh(&mut inputs, live_labels, self.policy);
         self.refresh_block(fields, &mut inputs, live)?;

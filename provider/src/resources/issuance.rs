@@ -211,32 +211,39 @@ fn stage(outputs: &Value) -> Stage {
 
 /// Each domain's state, with the DNS record that it still needs.
 fn progress(outputs: &Value, authorizations: &[Value]) -> String {
-    let words = |object: &Value, keys: &[&str]| {
-        keys.iter().filter_map(|key| object.get(key).text()).collect::<Vec<_>>().join(" ")
+    let join = |object: &Value, keys: &[&str], between| {
+        let texts = keys.iter().filter_map(|key| object.get(key).text());
+        texts.collect::<Vec<_>>().join(between).trim_end_matches('.').to_owned()
     };
     let managed = outputs.get("managed");
     let mut lines = Vec::new();
     for attempt in managed.get("authorizationAttemptInfos").items() {
-        let mut line = words(attempt, &["domain", "state", "failureReason", "details"]);
+        let mut line = join(attempt, &["domain", "state"], " is ");
+        let reason = join(attempt, &["failureReason", "details"], ": ");
+        if !reason.is_empty() {
+            line += &format!(" ({reason})");
+        }
         let domain = attempt.get("domain").text().map(|domain| domain.trim_start_matches("*."));
         let authorization = authorizations.iter().find(|one| one.get("domain").text() == domain);
         if let Some(one) =
             authorization.filter(|_| attempt.get("state").text() != Some("AUTHORIZED"))
         {
-            let record = words(one.get("dnsResourceRecord"), &["name", "type", "data"]);
-            line += &format!(" (expects the DNS record {record})");
+            let record =
+                ["name", "type", "data"].map(|key| one.texts_under(&["dnsResourceRecord", key]));
+            line += &format!(" and expects the DNS record `{}`", record.concat().join(" "));
         }
         lines.push(line);
     }
     if lines.is_empty() {
-        lines.extend(
-            managed.texts_under(&["domains"]).iter().map(|name| format!("{name} PROVISIONING")),
-        );
+        let domains = managed.texts_under(&["domains"]);
+        lines.extend(domains.iter().map(|name| format!("{name} has no attempt yet")));
     }
     let issues = managed.get("provisioningIssues").items().iter();
-    let issues = issues.chain([outputs.get("managedIdentity").get("provisioningIssue")]);
-    lines.extend(
-        issues.map(|issue| words(issue, &["reason", "details"])).filter(|line| !line.is_empty()),
-    );
+    for issue in issues.chain([outputs.get("managedIdentity").get("provisioningIssue")]) {
+        let details = join(issue, &["details"], "");
+        let is_new = !lines.iter().any(|line| line.contains(&details));
+        lines.push(join(issue, if is_new { &["reason", "details"] } else { &["reason"] }, ": "));
+    }
+    lines.retain(|line| !line.is_empty());
     lines.join("; ")
 }

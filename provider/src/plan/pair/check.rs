@@ -42,10 +42,11 @@ impl Pair<'_> {
         }
         let (write_only, kept): (Vec<_>, Vec<_>) =
             self.key.spellings(given).partition(|(name, _)| self.key.is_write_only(name));
-        if let ([(write_only, _)], [kept, ..]) = (write_only.as_slice(), kept.as_slice())
+        if let ([write_only], [kept, ..]) = (write_only.as_slice(), kept.as_slice())
             && !is_stored(*kept)
+            && !is_stored(*write_only)
         {
-            problems.push(self.both_set(kept.0, write_only));
+            problems.push(self.both_set(kept.0, write_only.0));
         }
         problems.extend(self.halves_problem(inputs, olds));
         problems
@@ -68,8 +69,8 @@ impl Pair<'_> {
             if !secrecy.hides(&path) && self.key_ids(olds).all(|stored| stored != *key.id()) {
                 warnings.push(format!(
                     "{path} is not marked secret. This provider marks it, but with the `import` \
-                     option or unknown provider config the engine records inputs first. Wrap it \
-                     in pulumi.Output.secret() or pulumi.secret()"
+                     option, unknown provider config or --run-program the engine records inputs \
+                     first. Wrap it in pulumi.Output.secret() or pulumi.secret()"
                 ));
             }
             let sent = chain.as_ref().map(|chain| chain.fingerprints());
@@ -118,7 +119,7 @@ impl Pair<'_> {
             return None;
         }
         if self.key.spellings(given).next().is_none() {
-            return Some(self.key_required(inputs));
+            return olds.is_unset().then(|| self.key_required(inputs));
         }
         let key = self.key_ids(inputs).next()?;
         let is_stored = self.key_ids(olds).any(|stored| stored == key);

@@ -6,19 +6,12 @@ use crate::plan::ignore::Ignored;
 use crate::plan::{Diff, Plan};
 
 impl Pair<'_> {
-    /// Puts the stored key into `current`, for an ignored key to be taken from. Of two stored
-    /// spellings, the one that goes with the wanted or the live chain is the one that was ignored.
-    pub(in crate::plan) fn recall_key(self, plan: &mut Plan, old_inputs: &Value) {
-        let chains = [&plan.current, &plan.wanted].map(|side| self.chain_in(side));
-        let mut fitting = chains
-            .iter()
-            .flatten()
-            .flat_map(|chain| self.key_ids(old_inputs).filter(|key| chain.for_key(key).is_some()));
-        let key = fitting.next().or_else(|| self.key_ids(old_inputs).next());
-        drop(fitting);
-        if !plan.current.get(self.block.name).is_null() {
-            self.set_key(&mut plan.current, key.map(|key| key.stand_in()).into());
-        }
+    /// Gives `current` its key: the one that the live leaf certifies. A file may hold two leaves,
+    /// and then the stored key says which was sent first.
+    pub(in crate::plan) fn infer_key(self, current: &mut Value, old_inputs: &Value) {
+        let Some(chain) = self.chain_in(current) else { return };
+        let live = self.key_ids(old_inputs).find_map(|key| chain.for_key(&key)).unwrap_or(chain);
+        current.edit(self.block.name, |block| block.set(self.key.name, live.leaf().key.stand_in()));
     }
 
     /// Leaves `plan` with a pair that differs exactly where a write is due, or with the reason why
@@ -29,14 +22,11 @@ impl Pair<'_> {
             plan.problems.extend(self.conflict(half, diff.news));
         }
         let live = self.chain_in(&plan.current);
-        if let Some(live) = &live {
-            self.set_key(&mut plan.current, live.leaf().key.stand_in().into());
-        }
         if self.key_in(&plan.wanted).is_unknown() {
             return;
         }
         let Some(chain) = self.chain_in(&plan.wanted) else { return };
-        let mut stays = live.is_some_and(|live| live.same_as(&chain));
+        let mut stays = live.as_ref().is_some_and(|live| live.same_as(&chain));
         let key = self.key_ids(&plan.wanted).next();
         match key {
             Some(key) if key != chain.leaf().key => {
@@ -47,15 +37,17 @@ impl Pair<'_> {
                     _ => {
                         stays = true;
                         plan.warnings.push(format!(
-                            "{} does not match the certificate, since ignoreChanges holds back one \
-                             half of the pair. The live pair stays. Ignore both halves or neither",
+                            "{} does not match the certificate, since ignoreChanges holds back \
+                             one half of the pair. The live pair stays, but state takes the other \
+                             half from the program. Ignore both halves or neither",
                             mismatch.path
                         ));
                     }
                 }
             }
-            _ if stays => {}
-            Some(key) if diff.holds(self, &key) => {}
+            None if stays => {}
+            Some(key) if stays && live.is_some_and(|live| live.leaf().key == key) => {}
+            Some(key) if diff.holds(self, &key) => stays = false,
             _ => plan.problems.push(self.key_required(diff.news)),
         }
         let block = match stays {
@@ -80,9 +72,5 @@ impl Pair<'_> {
 
     fn key_in(self, canonical: &Value) -> &Value {
         canonical.get(self.block.name).get(self.key.name)
-    }
-
-    fn set_key(self, canonical: &mut Value, key: Value) {
-        canonical.edit(self.block.name, |block| block.set(self.key.name, key));
     }
 }

@@ -55,7 +55,10 @@ fn the_environment_never_moves_an_existing_resource() {
     assert_eq!(stack.changes(json!({})), NONE);
     assert_eq!(stack.changes(json!({"project": "111"})), NONE);
     stack.policy.project = Some("other".to_owned());
-    assert_eq!(stack.changes(json!({})), ["project!"]);
+    assert_eq!(
+        stack.explain(json!({}), &[]),
+        ["replace: project (mine -> other) cannot be changed in place"]
+    );
 }
 
 #[test]

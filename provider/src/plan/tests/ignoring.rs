@@ -36,6 +36,17 @@ fn an_ignored_index_never_costs_a_set_a_member() {
 }
 
 #[test]
+fn an_ignored_index_counts_a_bundle_as_one() {
+    let ((_, [a, b, c]), (_, [_, _, d])) = (chain(), chain());
+    let stack = Stack::up(declared("TrustConfig"), store(&[&format!("{a}{b}"), &c], &[]))
+        .ignoring(&["trustStores[0].trustAnchors[1]"]);
+    assert_eq!(
+        stack.changes(store(&[&format!("{a}{d}"), &c], &[])),
+        ["trustStores[0].trustAnchors"]
+    );
+}
+
+#[test]
 fn a_bundle_is_its_members() {
     let (_, [a, b, c]) = chain();
     let bundle = format!("{a}{b}");

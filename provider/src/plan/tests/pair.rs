@@ -90,7 +90,15 @@ fn an_imported_certificate_needs_its_key_only_to_rotate() {
     );
     assert_eq!(stack.changes(pair(&certificate, &key)), NONE);
     let keyless = json!({"selfManaged": {"pemCertificate": leaf(&key, NAMES, (0, 90))}});
-    assert!(stack.problems(keyless)[0].starts_with("selfManaged.pemPrivateKey is required"));
+    let refusals = [
+        stack.plan(keyless.clone()).problems,
+        Stack::empty(stack.resource).check(keyless).problems,
+    ];
+    assert!(
+        refusals
+            .iter()
+            .all(|found| found[0].to_string().starts_with("selfManaged.pemPrivateKey is required"))
+    );
 
     let mut probed = stack.inputs.clone();
     probed.set("scope", Value::Unknown);
@@ -145,6 +153,36 @@ fn each_kind_of_rotation_has_its_tags() {
             lines.iter().map(|line| line.split_once(':').unwrap().0).collect::<Vec<_>>(),
             [tags]
         );
+    }
+}
+
+#[test]
+fn an_expired_pair_over_a_managed_certificate_is_tagged() {
+    let stack = Stack::up(declared("Certificate"), json!({"managed": {"domains": NAMES}}));
+    let key = key();
+    let lines = stack.explain(pair(&leaf(&key, NAMES, (-90, -1)), &key), &[]);
+    assert!(lines[0].starts_with("replace, expired: "), "{lines:?}");
+}
+
+#[test]
+fn the_key_says_which_of_two_leaves_is_served() {
+    let (first, second) = (key(), key());
+    let both = leaf(&first, NAMES, (-1, 90)) + &leaf(&second, NAMES, (0, 90));
+    let mut stack = Stack::up(declared("Certificate"), pair(&both, &first));
+    assert_eq!(stack.changes(pair(&both, &second)), [KEY]);
+    assert!(stack.explain(pair(&both, &second), &[])[0].starts_with("re-key: "));
+    stack.create(pair(&both, &second));
+    assert_eq!(stack.changes(pair(&both, &second)), NONE);
+}
+
+#[test]
+fn a_key_ignored_under_another_name_stays_ignored() {
+    let (stack, _, _) = live();
+    let (mut stack, key) = (stack.ignoring(&["selfManaged.privateKeyPem"]), key());
+    let rekeyed = pair(&leaf(&key, NAMES, (0, 90)), &key);
+    for _ in 0..2 {
+        assert_eq!(stack.changes(rekeyed.clone()), NONE);
+        stack.inputs = stack.accepted(rekeyed.clone()).inputs;
     }
 }
 

@@ -1,67 +1,18 @@
 //! Says why a plan does what it does, in a person's terms.
-//!
-//! Each line starts with stable tags, which the `refuse` setting can turn into errors.
 
-use std::collections::BTreeMap;
-use std::fmt;
+mod bundles;
+mod line;
 
 use time::OffsetDateTime;
 
-use super::compare::keys_of_both;
+use self::bundles::compare_bundles;
+pub use self::line::Tag;
+use self::line::{Explanation, list};
+use super::canonical::Scope;
 use super::{Action, Collision, Pair, Plan};
+use crate::meaning::Certificate;
 use crate::meaning::domain::Names;
-use crate::meaning::{Certificate, Chain};
-use crate::model::{Kind, Path, Resource, Value};
-
-/// The most names or CAs that one line lists.
-const LISTED: usize = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tag {
-    Replace,
-    Rollback,
-    Expired,
-    Renewal,
-    ReKey,
-    NamesAdded,
-    NamesRemoved,
-    HostnameDropped,
-    IssuerChanged,
-    CaAdded,
-    CaRemoved,
-}
-
-impl Tag {
-    pub const ALL: [(Self, &str); 11] = [
-        (Self::Replace, "replace"),
-        (Self::Rollback, "rollback"),
-        (Self::Expired, "expired"),
-        (Self::Renewal, "renewal"),
-        (Self::ReKey, "re-key"),
-        (Self::NamesAdded, "names-added"),
-        (Self::NamesRemoved, "names-removed"),
-        (Self::HostnameDropped, "hostname-dropped"),
-        (Self::IssuerChanged, "issuer-changed"),
-        (Self::CaAdded, "ca-added"),
-        (Self::CaRemoved, "ca-removed"),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(tag, _)| *tag == self).map_or("", |(_, name)| name)
-    }
-
-    /// Whether the change may harm what is being served.
-    pub fn is_alarming(self) -> bool {
-        matches!(self, Self::Rollback | Self::Expired | Self::HostnameDropped)
-    }
-}
-
-/// One line.
-#[derive(Debug, Default)]
-pub struct Explanation {
-    pub tags: Vec<Tag>,
-    clauses: Vec<String>,
-}
+use crate::model::{Field, Kind, Path, Resource, Role, Value};
 
 /// A host name, and the holder that serves it.
 pub struct Served {
@@ -101,18 +52,30 @@ impl Explainer<'_> {
             (false, "will not be known until `up`, and cannot be changed in place"),
         ] {
             let paths = forcing.clone().filter(|c| c.certain == certain).map(|change| &change.path);
-            let paths: Vec<_> =
-                paths.filter(|path| Some(*path) != failure.as_ref()).map(Path::to_string).collect();
+            let paths: Vec<_> = paths
+                .filter(|path| Some(*path) != failure.as_ref())
+                .map(|path| self.with_values(path))
+                .collect();
             if !paths.is_empty() {
                 line.add(Tag::Replace, format!("{} {predicate}", paths.join(", ")));
             }
         }
         if let Some(path) = failure {
             line.add(Tag::Replace, format!("{path} is FAILED, which is final"));
+        } else if let Some(pair) = Pair::of(self.resource)
+            && let (None, Some(new)) =
+                (pair.chain_in(&self.plan.current), pair.chain_in(&self.plan.wanted))
+        {
+            // The old certificate is one that Google keeps valid.
+            self.compare_validity(&mut line, new.leaf());
         }
         line.clauses.extend(self.plan.collision.map(|collision| match collision {
-            Collision::SameId => "the name is fixed, so the old object is deleted first".to_owned(),
-            Collision::SameSlot => "the two cannot exist at once, so the old goes first".to_owned(),
+            Collision::SameId => {
+                "the name is fixed, so the old object must be deleted first".to_owned()
+            }
+            Collision::SameSlot => {
+                "the two cannot exist at once, so the old must go first".to_owned()
+            }
         }));
         line.if_tagged()
     }
@@ -122,10 +85,10 @@ impl Explainer<'_> {
         let path = &self.plan.changes.iter().find(|c| c.path.root() == pair.block.name)?.path;
         let (old_chain, new_chain) =
             (pair.chain_in(&self.plan.current)?, pair.chain_in(&self.plan.wanted)?);
-        if old_chain.same_as(&new_chain) {
+        let (old, new) = (old_chain.leaf(), new_chain.leaf());
+        if old_chain.same_as(&new_chain) && old.key == new.key {
             return None;
         }
-        let (old, new) = (old_chain.leaf(), new_chain.leaf());
         let mut line = Explanation::default();
         line.clauses.push(format!("{path} is {} for {}", new.title(), list(&new.names)));
         if old.fingerprint == new.fingerprint {
@@ -144,12 +107,8 @@ impl Explainer<'_> {
             let clause = format!("it is older than the live one, which is from {}", old.starts());
             line.add(Tag::Rollback, clause);
         }
-        if old.is_valid_at(self.now) && !new.is_valid_at(self.now) {
-            let clause = match new.not_after < self.now {
-                true => format!("it expired on {}, and the live one is valid", new.expires()),
-                false => format!("it is not valid until {}, and the live one is", new.starts()),
-            };
-            line.add(Tag::Expired, clause);
+        if old.is_valid_at(self.now) {
+            self.compare_validity(&mut line, new);
         }
         match old.key == new.key {
             true if line.tags.is_empty() => line.add(Tag::Renewal, "same key".to_owned()),
@@ -162,6 +121,32 @@ impl Explainer<'_> {
         line.clauses.push(format!("expiry {} -> {}", old.expires(), new.expires()));
         line.clauses.push(format!("SHA-256 {} -> {}", old.fingerprint, new.fingerprint));
         Some(line)
+    }
+
+    /// For a new certificate that takes the place of a valid one.
+    fn compare_validity(&self, line: &mut Explanation, new: &Certificate) {
+        let state = match new.not_after < self.now {
+            _ if new.is_valid_at(self.now) => return,
+            true => format!("expired on {}", new.expires()),
+            false => format!("is not valid until {}", new.starts()),
+        };
+        line.add(Tag::Expired, format!("the new certificate {state}, and the live one is valid"));
+    }
+
+    /// The path, with its old and new values where those are short and give nothing away.
+    fn with_values(&self, path: &Path) -> String {
+        let is_plain =
+            |field: &&Field| field.role == Role::Identity || matches!(field.kind, Kind::Enum(..));
+        let field = self.resource.field(path.root()).filter(is_plain);
+        let shown = |side: &Value| {
+            let (field, scope) = (field?, Scope::of_inputs(side, None));
+            let value = side.get(field.name);
+            if value.is_null() { scope.default_of(field) } else { value.text() }.map(str::to_owned)
+        };
+        match shown(&self.plan.current).zip(shown(&self.plan.wanted)) {
+            Some((old, new)) => format!("{path} ({old} -> {new})"),
+            None => path.to_string(),
+        }
     }
 
     fn names(&self) -> Option<(Names, Names)> {
@@ -203,74 +188,5 @@ impl Explainer<'_> {
         let clauses: Vec<_> =
             changes.map(|c| format!("defaultLabels {} {}", verb(c.action), c.path)).collect();
         (!clauses.is_empty()).then(|| Explanation { tags: Vec::new(), clauses })
-    }
-}
-
-fn compare_bundles(kind: &Kind, old: &Value, new: &Value, path: &Path, line: &mut Explanation) {
-    match kind {
-        Kind::Block(block) => block.fields.iter().for_each(|field| {
-            let name = field.name;
-            compare_bundles(&field.kind, old.get(name), new.get(name), &path.key(name), line);
-        }),
-        Kind::Map(kind) => keys_of_both(old, new).into_iter().for_each(|key| {
-            compare_bundles(kind, old.get(key), new.get(key), &path.key(key), line);
-        }),
-        Kind::List(kind) => (0..old.items().len().max(new.items().len())).for_each(|at| {
-            compare_bundles(kind, old.item(at), new.item(at), &path.index(at), line);
-        }),
-        Kind::Set(member) if !new.has_unknown() => {
-            let Some(field) = member.bundle_field() else { return };
-            let (old, new) = (described(old, field.name), described(new, field.name));
-            for (tag, verb, these, those) in
-                [(Tag::CaAdded, "gains", &new, &old), (Tag::CaRemoved, "loses", &old, &new)]
-            {
-                let missing = these.iter().filter(|(pem, _)| !those.contains_key(*pem));
-                let missing: Vec<_> = missing.map(|(_, description)| description.clone()).collect();
-                if !missing.is_empty() {
-                    line.add(tag, format!("{path} {verb} {}", list(&missing)));
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
-/// The certificates of a canonical set, each described, by their PEM.
-fn described<'a>(set: &'a Value, field: &str) -> BTreeMap<&'a str, String> {
-    let describe = |ca: &Certificate| {
-        format!("{} (expires {}, SHA-256 {})", ca.title(), ca.expires(), ca.fingerprint)
-    };
-    let texts = set.texts_under(&[field]).into_iter();
-    texts.filter_map(|pem| Some((pem, describe(Chain::parse(pem).ok()?.leaf())))).collect()
-}
-
-fn list(items: &[String]) -> String {
-    match items.split_at_checked(LISTED) {
-        Some((first, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ if items.is_empty() => "no name".to_owned(),
-        _ => items.join(", "),
-    }
-}
-
-impl Explanation {
-    fn add(&mut self, tag: Tag, clause: String) {
-        if let Err(at) = self.tags.binary_search(&tag) {
-            self.tags.insert(at, tag);
-        }
-        self.clauses.push(clause);
-    }
-
-    fn if_tagged(self) -> Option<Self> {
-        (!self.tags.is_empty()).then_some(self)
-    }
-}
-
-impl fmt::Display for Explanation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tags: Vec<_> = self.tags.iter().map(|tag| tag.name()).collect();
-        let separator = if tags.is_empty() { "" } else { ": " };
-        write!(f, "{}{separator}{}", tags.join(", "), self.clauses.join("; "))
     }
 }
