@@ -132,8 +132,7 @@ impl Life {
 
     fn audit_refusals(&self, outcome: &Outcome, weather: &Weather) {
         for failure in &outcome.failures {
-            let needs_no_network = failure.call == "Check";
-            let is_judged = needs_no_network || (weather.is_bearable() && failure.call == "Diff");
+            let is_judged = weather.is_bearable() && matches!(failure.call, "Check" | "Diff");
             let is_right = failure.remedy.is_some();
             self.journal.count(if is_right {
                 "failure: a right refusal"

@@ -53,7 +53,8 @@ impl Script {
     pub const STEPS: usize = 50;
 
     pub fn generate(seed: u64) -> Self {
-        let mut generator = Generator::new(Rng::with_seed(seed));
+        // Forked, so that neighbouring seeds do not open alike.
+        let mut generator = Generator::new(Rng::with_seed(seed).fork());
         let mut steps: Vec<_> = generator.cast.iter().copied().map(Step::Declare).collect();
         while steps.len() < Self::STEPS - 1 {
             let is_opening = steps.len() < generator.cast.len() + 5;
@@ -118,10 +119,10 @@ impl Generator {
             46..56 => Step::Meddle(slot, self.meddling(slot)),
             56..59 => Step::Squat(slot),
             59..61 => Step::Release,
-            61..64 => Step::Preview(self.weather(1)),
-            64..85 => Step::Up(self.weather(2)),
-            85..92 => Step::Refresh(self.weather(1)),
-            92..93 => Step::Destroy(self.weather(2)),
+            61..64 => Step::Preview(self.weather_of_reads()),
+            64..85 => Step::Up(self.weather_of_writes()),
+            85..92 => Step::Refresh(self.weather_of_reads()),
+            92..93 => Step::Destroy(self.weather_of_writes()),
             93..96 => Step::Import(slot),
             _ => Step::Settle(self.breeze()),
         };
@@ -169,9 +170,19 @@ impl Generator {
         }
     }
 
-    /// Bad weather in `quarters` of all commands.
-    fn weather(&mut self, quarters: u8) -> Weather {
-        if self.rng.u8(..4) >= quarters {
+    fn weather_of_reads(&mut self) -> Weather {
+        let mut weather = Weather::default();
+        if self.rng.u8(..3) == 0 {
+            let (mishaps, times) = (self.one_of(&[&TRANSIENT[..], &REFUSALS]), self.times());
+            let target = self.one_of(&[Target::Any, Target::Any, Target::List]);
+            weather.troubles.push(Trouble { target, ..self.trouble(mishaps, times) });
+            weather.cancel_ms = self.cancel_ms();
+        }
+        weather
+    }
+
+    fn weather_of_writes(&mut self) -> Weather {
+        if self.rng.bool() {
             return Weather::default();
         }
         let mut troubles = Vec::new();
@@ -179,16 +190,24 @@ impl Generator {
             let favourite = [self.favourite_mishap];
             let mishaps =
                 self.one_of(&[&TRANSIENT[..], &REFUSALS, &OF_WRITES, &favourite, &favourite]);
-            let times = self.one_of(&[1, 1, 2, 20]);
+            let times = self.times();
             troubles.push(self.trouble(mishaps, times));
         }
         let hangs = troubles.iter().any(|trouble| trouble.mishap == Mishap::HungOperation);
         // Waiting out the default time-out takes 250 polls, so few hangs do.
         let is_timed = self.rng.u8(..20) < if hangs { 19 } else { 4 };
         let timeout_s = is_timed.then(|| self.one_of(&[1, 4, 45]));
-        let latest = self.one_of(&[200, 3000, 60_000]);
-        let cancel_ms = (self.rng.u8(..5) == 0).then(|| self.rng.u32(..latest));
-        Weather { troubles, timeout_s, cancel_ms }
+        Weather { troubles, timeout_s, cancel_ms: self.cancel_ms() }
+    }
+
+    /// Twenty failures outlast the provider's retries.
+    fn times(&mut self) -> u8 {
+        self.one_of(&[1, 1, 2, 20])
+    }
+
+    fn cancel_ms(&mut self) -> Option<u32> {
+        let latest = self.one_of(&[100, 200, 3000, 60_000]);
+        (self.rng.u8(..5) == 0).then(|| self.rng.u32(..latest))
     }
 
     /// No more than a command must get over.

@@ -105,6 +105,11 @@ impl Meaning {
         self.all(field).next()
     }
 
+    /// Which key the uploaded leaf certifies.
+    pub fn key(&self) -> Option<usize> {
+        self.all("selfManaged").find_map(|name| PKI.certificate(name).key)
+    }
+
     /// The fields that differ. Tags are not among them, since the API never returns those.
     pub fn differences(&self, other: &Self) -> BTreeSet<&'static str> {
         let fields = self.fields.keys().chain(other.fields.keys()).copied();

@@ -54,8 +54,6 @@ pub struct Known {
 pub struct Changes {
     pub fields: BTreeSet<&'static str>,
     pub labels: BTreeSet<String>,
-    /// A new chain whose key is ignored is written only if the stored key happens to fit it.
-    pub is_pair_in_doubt: bool,
 }
 
 impl Intent {
@@ -95,30 +93,31 @@ impl Intent {
     pub fn changes(&self, known: &Known, object: &Meaning) -> Changes {
         let ignored = self.declaration.ignored();
         let mut fields = self.meaning.differences(object);
-        let is_only_key = |path: &&str| path.to_lowercase().contains("privatekey");
-        let is_pair_in_doubt = fields.contains("selfManaged")
-            && self.ignores_pair()
-            && ignored.iter().all(is_only_key);
-        let is_generated = |field: &str| field == "name" && self.meaning.one("name").is_none();
-        fields.retain(|field| !ignores(ignored, field) && !is_generated(field));
+        // An ignored key is the live one, and a renewal needs no other.
+        let is_key = |path: &&str| path.to_lowercase().contains("privatekey");
+        let is_renewal = ignored.iter().all(is_key) && self.meaning.key() == object.key();
+        fields.retain(|&field| match field {
+            "name" => self.meaning.one("name").is_some(),
+            "selfManaged" if is_renewal => true,
+            _ => !ignores(ignored, field),
+        });
         if known.tags.as_ref().is_some_and(|tags| tags.as_deref() != self.meaning.one("tags")) {
             fields.insert("tags");
         }
         let keys = self.owned.keys().chain(known.owned.keys());
         let differs = |key: &&String| self.meaning.labels.get(*key) != object.labels.get(*key);
         let labels = keys.filter(differs).filter(|key| self.manages_label(key, known));
-        Changes { fields, labels: labels.cloned().collect(), is_pair_in_doubt }
+        Changes { fields, labels: labels.cloned().collect() }
     }
 
-    /// The least and the most that a plan may do.
-    pub fn expected(&self, known: &Known) -> (Op, Op) {
+    pub fn expected(&self, known: &Known) -> Op {
         let changes = self.changes(known, &known.seen);
         if known.seen_failed || !changes.fields.iter().all(|field| Meaning::is_updatable(field)) {
-            (Op::Replace, Op::Replace)
+            Op::Replace
         } else if !changes.is_empty() {
-            (Op::Update, Op::Update)
+            Op::Update
         } else {
-            (Op::Same, if changes.is_pair_in_doubt { Op::Update } else { Op::Same })
+            Op::Same
         }
     }
 }
@@ -132,8 +131,8 @@ impl Known {
     pub fn store(&mut self, intent: &Intent) {
         self.tags = Some(intent.meaning.one("tags").map(String::from));
         self.owned.clone_from(&intent.owned);
-        let changes = intent.changes(self, &self.seen);
-        self.is_in_step = changes.is_empty() && !changes.is_pair_in_doubt;
+        let is_held_back = intent.ignores_pair() && intent.meaning.key() != self.seen.key();
+        self.is_in_step = intent.changes(self, &self.seen).is_empty() && !is_held_back;
     }
 }
 

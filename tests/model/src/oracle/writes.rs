@@ -30,13 +30,16 @@ impl Oracle<'_> {
     /// Judges the step that the engine chose for `old`.
     pub fn planned(self, intent: &Intent, old: &Resource, op: Op) {
         let floor = if old.is_partial { Op::Update } else { Op::Same };
-        let (least, most) = intent.expected(&old.known);
+        let expected = intent.expected(&old.known);
         let detail = || {
             let changes = intent.changes(&old.known, &old.known.seen);
-            format!("the plan for {:?} is {op:?}, and should be {least:?}: {changes:?}", old.slot)
+            format!(
+                "the plan for {:?} is {op:?}, and should be {expected:?}: {changes:?}",
+                old.slot
+            )
         };
-        self.journal.require(op >= least, Rule::NoChangeIsMissed, detail);
-        self.journal.require(op <= most.max(floor), Rule::RespellingIsNoChange, detail);
+        self.journal.require(op >= expected, Rule::NoChangeIsMissed, detail);
+        self.journal.require(op <= expected.max(floor), Rule::RespellingIsNoChange, detail);
     }
 
     /// Judges a request to delete `old` before its successor exists.
@@ -74,7 +77,7 @@ impl Oracle<'_> {
             });
             known.owes_issuance = false;
             self.journal.require(live.is_some(), Rule::WritesDoWhatWasPlanned, || {
-                format!("{id} is reported written, and does not exist")
+                format!("{id} is reported written, and we have no such object")
             });
         }
         if let Some(live) = live.as_ref().filter(|_| !new.is_partial) {
@@ -137,10 +140,10 @@ impl Oracle<'_> {
 
         let old = old?;
         let changes = intent.changes(&old.known, &old.known.seen);
-        let replaces = intent.expected(&old.known).0 == Op::Replace;
+        let replaces = intent.expected(&old.known) == Op::Replace;
         let needs_pair = match call {
             "Update" => old.is_partial,
-            _ => is_planning && (replaces || changes.is_pair_in_doubt),
+            _ => is_planning && (replaces || changes.fields.contains("selfManaged")),
         };
         let keeps_id = intent.meaning.one("name").is_some()
             && ["name", "project", "location"].iter().all(|field| !changes.fields.contains(field));
@@ -165,14 +168,11 @@ impl Oracle<'_> {
             left.fields.retain(|field| planned.fields.contains(field));
             left.labels.retain(|key| planned.labels.contains(key));
 
-            let mut touched = before.meaning.differences(&live.meaning);
-            touched.retain(|field| ignores(intent.declaration.ignored(), field));
-            let is_in_doubt = intent.changes(known, &before.meaning).is_pair_in_doubt;
-            self.journal.require(
-                touched.is_empty() || is_in_doubt,
-                Rule::WritesDoWhatWasPlanned,
-                || format!("an update wrote {touched:?}, which is ignored"),
-            );
+            let due = intent.changes(known, &before.meaning).fields;
+            let touched = &before.meaning.differences(&live.meaning) - &due;
+            self.journal.require(touched.is_empty(), Rule::WritesDoWhatWasPlanned, || {
+                format!("an update wrote {touched:?}, which the program does not ask for")
+            });
             for (key, value) in &before.meaning.labels {
                 let is_kept = live.meaning.labels.get(key) == Some(value);
                 let may_go = intent.manages_label(key, known);
