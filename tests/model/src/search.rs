@@ -106,6 +106,7 @@ fn calmer(step: &Step) -> Vec<Step> {
     let mut calmer = vec![
         Weather { timeout_s: None, ..weather.clone() },
         Weather { cancel_ms: None, ..weather.clone() },
+        Weather { stalls_issuance: false, ..weather.clone() },
     ];
     for at in 0..weather.troubles.len() {
         let mut fewer = weather.clone();

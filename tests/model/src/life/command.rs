@@ -33,6 +33,8 @@ pub struct Weather {
     pub timeout_s: Option<u16>,
     /// When the user presses Ctrl-C.
     pub cancel_ms: Option<u32>,
+    /// Whether the managed certificates that it creates stay PROVISIONING, as with a DNS record missing.
+    pub stalls_issuance: bool,
 }
 
 pub struct Outcome {
@@ -59,6 +61,7 @@ impl Life {
         let (claims, troubles) = (self.state.claims().collect(), weather.troubles.clone());
         let network = Arc::new(Network::new(cloud.clone(), journal.clone(), claims, troubles));
 
+        cloud.stall_issuance(weather.stalls_issuance);
         let outcome = self.drive(&command, weather, network.clone()).await;
         self.has_failed_write |= may_write && !outcome.has_succeeded;
         self.audit_refusals(&outcome, weather);

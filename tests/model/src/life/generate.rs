@@ -14,6 +14,9 @@ pub const FIXED_NAMES: u8 = 2;
 /// As many as any choice has options.
 const OPTIONS: u8 = 12;
 
+/// The percentage of steps that edit the program's resources or its configuration.
+const EDITS: u8 = 42;
+
 const TRANSIENT: [Mishap; 6] = [
     Mishap::Unavailable,
     Mishap::RateLimited { retry_after: None },
@@ -56,9 +59,26 @@ impl Script {
         // Forked, so that neighbouring seeds do not open alike.
         let mut generator = Generator::new(Rng::with_seed(seed).fork());
         let mut steps: Vec<_> = generator.cast.iter().copied().map(Step::Declare).collect();
+        // A replacement waits only for a managed certificate, which edits alone seldom bring about.
+        if generator.program.slots().contains(&Slot::Cert0) && generator.rng.bool() {
+            steps.push(generator.follow(Step::Edit(Slot::Cert0, Choice::Source, 1)));
+            generator.favourite_choices.push(Choice::ExtraDomain);
+        }
         while steps.len() < Self::STEPS - 1 {
-            let is_opening = steps.len() < generator.cast.len() + 5;
-            steps.push(generator.step(if is_opening { 42 } else { 100 }));
+            let step = match steps.last() {
+                _ if steps.len() < generator.cast.len() + 4 => generator.step(EDITS),
+                _ if steps.len() == generator.cast.len() + 4 => {
+                    Step::Up(generator.weather_of_writes())
+                }
+                // People refresh when an `up` has gone wrong.
+                Some(Step::Up(weather))
+                    if *weather != Weather::default() && generator.rng.u8(..3) == 0 =>
+                {
+                    Step::Refresh(Weather::default())
+                }
+                _ => generator.step(100),
+            };
+            steps.push(step);
         }
         steps.push(Step::Settle(Weather::default()));
         Self { seed, climate: generator.climate(), steps }
@@ -85,7 +105,10 @@ impl Generator {
         let far_reaching = [Choice::Name, Choice::Ignore, Choice::Source, Choice::Chain];
         favourite_choices.extend(far_reaching.into_iter().filter(|_| rng.bool()));
         let mishaps = [&TRANSIENT[..], &REFUSALS, &OF_WRITES, &OF_WRITES].concat();
-        let favourite_mishap = mishaps[rng.usize(..mishaps.len())];
+        let favourite_mishap = match cast.contains(&Trust) && rng.bool() {
+            true => Mishap::StaleEtag,
+            false => mishaps[rng.usize(..mishaps.len())],
+        };
         Self { rng, cast, favourite_choices, favourite_mishap, program }
     }
 
@@ -110,11 +133,11 @@ impl Generator {
         let step = match self.rng.u8(..share) {
             0..30 => self.edit(slot),
             30..40 => Step::Respell(slot, self.rng.u16(..)),
-            40..42 => Step::Configure {
+            40..EDITS => Step::Configure {
                 default_labels: self.rng.usize(..DEFAULT_LABELS.len()),
                 spelling: self.rng.u16(..),
             },
-            42..45 => Step::Declare(member),
+            EDITS..45 => Step::Declare(member),
             45..46 => Step::Remove(member),
             46..56 => Step::Meddle(slot, self.meddling(slot)),
             56..59 => Step::Squat(slot),
@@ -126,6 +149,10 @@ impl Generator {
             93..96 => Step::Import(slot),
             _ => Step::Settle(self.breeze()),
         };
+        self.follow(step)
+    }
+
+    fn follow(&mut self, step: Step) -> Step {
         match step {
             Step::Declare(slot) => _ = self.program.wanted.insert(slot),
             Step::Remove(slot) => _ = self.program.wanted.remove(&slot),
@@ -197,7 +224,12 @@ impl Generator {
         // Waiting out the default time-out takes 250 polls, so few hangs do.
         let is_timed = self.rng.u8(..20) < if hangs { 19 } else { 4 };
         let timeout_s = is_timed.then(|| self.one_of(&[1, 4, 45]));
-        Weather { troubles, timeout_s, cancel_ms: self.cancel_ms() }
+        Weather {
+            troubles,
+            timeout_s,
+            cancel_ms: self.cancel_ms(),
+            stalls_issuance: self.rng.bool(),
+        }
     }
 
     /// Twenty failures outlast the provider's retries.
@@ -222,7 +254,9 @@ impl Generator {
         let mishap = self.one_of(mishaps);
         let needs_write = OF_WRITES.contains(&mishap) || mishap == Mishap::StaleEtag;
         let target = if needs_write { Write } else { self.one_of(&[Any, Write, Poll, List, Get]) };
-        Trouble { mishap, target, skip: self.one_of(&[0, 0, 0, 1, 1, 2, 4]), times }
+        let is_choosy = matches!(mishap, Mishap::StaleEtag | Mishap::LostRace);
+        let skip = if is_choosy { 0 } else { self.one_of(&[0, 0, 0, 1, 1, 2, 4]) };
+        Trouble { mishap, target, skip, times }
     }
 
     fn one_of<T: Copy>(&mut self, options: &[T]) -> T {

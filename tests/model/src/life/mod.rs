@@ -36,7 +36,7 @@ pub enum Step {
     Meddle(Slot, Meddling),
     /// Someone else takes the slot's fixed name.
     Squat(Slot),
-    /// Operations that hang come to their end.
+    /// Operations that hang come to their end, and stalled certificates are issued.
     Release,
     Preview(Weather),
     Up(Weather),
@@ -113,7 +113,7 @@ impl Life {
             }
             Step::Squat(slot) => self.squat(slot),
             Step::Release => {
-                self.cloud.emulator.release();
+                self.cloud.release();
                 objects::audit(&self.journal, &self.cloud, &self.cloud.objects(), &self.state);
             }
             Step::Preview(ref weather) => _ = self.run(Command::Preview, weather).await,

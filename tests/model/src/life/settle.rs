@@ -13,7 +13,7 @@ const MOST_REMEDIES: usize = 30;
 
 impl Life {
     pub(super) async fn settle(&mut self, weather: &Weather) {
-        self.cloud.emulator.release();
+        self.cloud.release();
         self.cloud.vacate();
         let journal = self.journal.clone();
         let require = |holds, detail: String| journal.require(holds, Rule::UpConverges, || detail);

@@ -97,6 +97,9 @@ impl Oracle<'_> {
         self.journal.require(is_relieved || !is_clean, Rule::EntriesKeepTheirCertificates, || {
             format!("a refresh ends the wait for {id}, which is not ACTIVE")
         });
+        if !is_relieved {
+            self.journal.count("refresh: a wait goes on");
+        }
         let Some(new) = new else { return };
         self.journal.require(live.is_some() || !is_clean, Rule::NoChangeIsMissed, || {
             format!("a refresh keeps {id}, which is gone")

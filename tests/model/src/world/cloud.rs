@@ -84,14 +84,11 @@ impl Cloud {
     /// `None` if there is no such object, or if it is someone else's.
     pub fn live(&self, id: &str) -> Option<Live> {
         let object = self.get(id).filter(|_| !self.foreign().contains_key(&Meaning::of_id(id)))?;
-        let is = |state: &str| {
-            ["managed", "managedIdentity"].iter().any(|it| object[it]["state"] == state)
-        };
         Some(Live {
             meaning: Meaning::of_object(&object),
             born: object["createTime"].clone(),
-            is_active: is("ACTIVE"),
-            has_failed: is("FAILED"),
+            is_active: is_in_state(&object, "ACTIVE"),
+            has_failed: is_in_state(&object, "FAILED"),
         })
     }
 
@@ -109,6 +106,22 @@ impl Cloud {
         self.foreign.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Says whether managed certificates created from now on stay PROVISIONING until released.
+    pub fn stall_issuance(&self, stalls: bool) {
+        let issue_after_ms = Some(self.climate.issue_after_ms).filter(|_| !stalls);
+        self.emulator.configure(Settings { issue_after_ms, ..self.emulator.settings() });
+    }
+
+    /// Lets every operation end, and every certificate be issued.
+    pub fn release(&self) {
+        self.emulator.release();
+        for (id, object) in self.objects() {
+            if is_in_state(&object, "PROVISIONING") {
+                self.emulator.issue(&id).expect("it can be issued");
+            }
+        }
+    }
+
     /// Makes the object ours from now on.
     pub fn adopt(&self, id: &str) {
         self.foreign().remove(&Meaning::of_id(id));
@@ -122,6 +135,10 @@ impl Cloud {
     pub(super) fn call(&self, method: Method, path: &str, body: Value) -> Option<Value> {
         self.emulator.direct(method, &format!("/v1/{path}"), body).ok()
     }
+}
+
+fn is_in_state(certificate: &Value, state: &str) -> bool {
+    ["managed", "managedIdentity"].iter().any(|block| certificate[block]["state"] == state)
 }
 
 /// The ids of the objects that this one keeps in use.

@@ -85,6 +85,19 @@ impl Mishap {
         use Mishap::*;
         matches!(self, Unavailable | RateLimited { .. } | Dropped | Slow | StaleEtag)
     }
+
+    fn can_strike(self, request: &Request<Bytes>) -> bool {
+        match self {
+            // The provider cannot prove such an object its own, and rightly leaves it out of state.
+            Self::LostReply { .. } | Self::LateReply => fixed_name(request).is_none(),
+            Self::LostRace => fixed_name(request).is_some(),
+            // Only trust configs have an etag. Elsewhere a client has no way to notice a rival.
+            Self::StaleEtag => {
+                request.method() == Method::PATCH && path(request).contains("/trustConfigs/")
+            }
+            _ => true,
+        }
+    }
 }
 
 impl Network {
@@ -101,13 +114,16 @@ impl Network {
         self.traffic.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The mishap that is due for a request to `target`.
-    fn due(&self, target: Target) -> Option<Mishap> {
-        let mut traffic = self.traffic();
+    /// Counts the request against each trouble, and gives the mishap that is due.
+    fn due(&self, request: &Request<Bytes>) -> Option<Mishap> {
+        let (mut traffic, target) = (self.traffic(), target_of(request));
+        self.journal.count(if target == Target::List { "request: list" } else { "request: other" });
         traffic.writes += usize::from(target == Target::Write);
         let mut due = None;
         for trouble in &mut traffic.troubles {
-            if trouble.target != Target::Any && trouble.target != target {
+            if ![Target::Any, target].contains(&trouble.target)
+                || !trouble.mishap.can_strike(request)
+            {
                 continue;
             }
             if trouble.skip == 0 && trouble.times > 0 && due.is_none() {
@@ -121,13 +137,7 @@ impl Network {
 
     /// Does what other people do in a mishap, and gives what is left for the emulator to do.
     fn strike(&self, mishap: Mishap, request: &Request<Bytes>) -> Option<Effect> {
-        let path = request.uri().path().trim_start_matches("/v1/");
-        let query = request.uri().query().unwrap_or_default();
-        let fixed_name =
-            query.split_once("Id=").map(|(_, name)| name).filter(|it| it.contains("-n"));
         Some(match mishap {
-            // The provider cannot prove such an object its own, and rightly leaves it out of state.
-            Mishap::LostReply { .. } | Mishap::LateReply if fixed_name.is_some() => return None,
             Mishap::Unavailable => Effect::status(503),
             Mishap::RateLimited { retry_after } => Effect::RateLimited { retry_after },
             Mishap::Dropped => Effect::Drop,
@@ -149,14 +159,12 @@ impl Network {
                 Effect::FailOperation { code: None, message: None, applied, echo: true }
             }
             Mishap::HungOperation => Effect::HangOperation,
-            Mishap::StaleEtag => return self.stale_etag(request, path).and(None),
-            Mishap::LostRace => return self.race(request, path, fixed_name?).and(None),
+            Mishap::StaleEtag => return self.stale_etag(path(request)).and(None),
+            Mishap::LostRace => return self.race(request).and(None),
         })
     }
 
-    /// Only trust configs have an etag. Elsewhere the API gives a client no way to notice a rival.
-    fn stale_etag(&self, request: &Request<Bytes>, id: &str) -> Option<()> {
-        (request.method() == Method::PATCH && id.contains("/trustConfigs/")).then_some(())?;
+    fn stale_etag(&self, id: &str) -> Option<()> {
         let key = format!("rival-{}", fastrand::u32(..));
         self.cloud.label(id, &key, Some("on"))?;
         self.traffic().rival_labels.push((id.into(), key));
@@ -164,7 +172,8 @@ impl Network {
         Some(())
     }
 
-    fn race(&self, request: &Request<Bytes>, collection: &str, name: &str) -> Option<()> {
+    fn race(&self, request: &Request<Bytes>) -> Option<()> {
+        let (collection, name) = (path(request), fixed_name(request)?);
         (!self.claimed.contains(&Meaning::of_id(&format!("{collection}/{name}")))).then_some(())?;
         let target = format!("{collection}?{}", request.uri().query()?);
         self.cloud.create_foreign(&target, serde_json::from_slice(request.body()).ok()?)?;
@@ -181,9 +190,7 @@ impl Transport for Network {
         if !latency.is_zero() {
             tokio::time::sleep(latency).await;
         }
-        let (emulator, target) = (&self.cloud.emulator, target_of(&request));
-        self.journal.count(if target == Target::List { "request: list" } else { "request: other" });
-        let mishap = self.due(target);
+        let (emulator, mishap) = (&self.cloud.emulator, self.due(&request));
         emulator.clear_faults();
         if let Some(effect) = mishap.and_then(|mishap| self.strike(mishap, &request)) {
             self.journal.count("fault: injected");
@@ -198,6 +205,15 @@ impl Transport for Network {
         });
         reply
     }
+}
+
+fn path(request: &Request<Bytes>) -> &str {
+    request.uri().path().trim_start_matches("/v1/")
+}
+
+/// The name that a create asks for, if the program chose it. Generated suffixes are hexadecimal.
+fn fixed_name(request: &Request<Bytes>) -> Option<&str> {
+    Some(request.uri().query()?.split_once("Id=")?.1).filter(|name| name.contains("-n"))
 }
 
 fn target_of(request: &Request<Bytes>) -> Target {
