@@ -84,9 +84,12 @@ impl Cloud {
 
     /// `target` is a collection's path, with the query that names the new member.
     pub(super) fn create_foreign(&self, target: &str, mut body: Value) -> Option<Value> {
+        let id =
+            Meaning::of_id(&format!("{}/{}", target.split_once('?')?.0, target.split_once('=')?.1));
+        // A direct call would pass an operation that still runs on the name, and then be hit by it.
+        (!self.is_busy(&id)).then_some(())?;
         body["description"] = "someone else's".into();
         let object = self.call(Method::POST, target, body)?;
-        let id = Meaning::of_id(object["name"].as_str()?);
         self.foreign().insert(id, object["updateTime"].clone());
         Some(object)
     }
@@ -99,7 +102,8 @@ impl Cloud {
     }
 
     fn is_busy(&self, id: &str) -> bool {
-        self.emulator.operations().iter().any(|it| it.ended_ms.is_none() && it.target == id)
+        let (id, operations) = (Meaning::of_id(id), self.emulator.operations());
+        operations.iter().any(|it| it.ended_ms.is_none() && Meaning::of_id(&it.target) == id)
     }
 }
 
