@@ -1,7 +1,7 @@
 //! A small model of Pulumi's engine: which calls it makes, in what order, and what it stores.
 //!
 //! It follows release 3.125, with two simplifications. An ignored path whose parent is missing is
-//! passed over, as from 3.194, and a resource deleted ahead of its replacement leaves state at once.
+//! passed over, as from 3.194, and what is deleted ahead of its replacement leaves state at once.
 
 mod delete;
 mod ignore;

@@ -33,7 +33,7 @@ pub struct Weather {
     pub timeout_s: Option<u16>,
     /// When the user presses Ctrl-C.
     pub cancel_ms: Option<u32>,
-    /// Whether the managed certificates that it creates stay PROVISIONING, as with a DNS record missing.
+    /// Whether the managed certificates that it creates stay PROVISIONING.
     pub stalls_issuance: bool,
 }
 

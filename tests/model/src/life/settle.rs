@@ -40,7 +40,7 @@ impl Life {
         let (changes, failures) = (preview.changes, preview.failures);
         let is_clean = changes.is_empty() && failures.is_empty();
         require(is_clean, format!("the preview after up shows {changes:?} {failures:?}"));
-        // The oracle has held that preview against what state has seen. This carries it to the cloud.
+        // That preview was judged by what state has seen, so state must have seen what is live.
         for resource in self.state.all() {
             let live = self.cloud.live(&resource.stored.id).map(|live| live.meaning);
             let seen = &resource.known.seen;
