@@ -24,10 +24,6 @@ impl Run<'_> {
 
     /// Deletes `old`, and before it each dependent that an unknown reference would replace.
     pub(super) async fn delete_ahead(&self, old: &Resource) -> Result<(), Failure> {
-        if !self.mode.preview {
-            self.oracle.journal.count("delete before replace");
-            self.oracle.deletes_first(old);
-        }
         let mut doomed = vec![old.clone()];
         let others: Vec<_> = self.state.borrow().current.values().cloned().collect();
         for other in others {
@@ -44,6 +40,9 @@ impl Run<'_> {
             }
         }
         for old in doomed.iter().rev() {
+            if !self.mode.preview {
+                self.oracle.deletes_first(old);
+            }
             self.delete(old).await?;
         }
         Ok(())

@@ -24,6 +24,7 @@ impl Oracle<'_> {
 
     /// Judges a request to delete `old` before its successor exists.
     pub fn deletes_first(self, old: &Resource) {
+        self.journal.count("delete before replace");
         let id = &old.stored.id;
         let is_free = self.cloud.live(id).is_none() || !self.cloud.is_in_use(id);
         self.journal.require(is_free, Rule::EntriesKeepTheirCertificates, || {
