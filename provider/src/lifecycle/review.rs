@@ -15,12 +15,16 @@ impl Object<'_> {
         let mut numbers = self.known_numbers(edit.old_inputs, edit.old_outputs);
         let edit = Edit { old_outputs: &self.unwiped(edit.old_outputs).await?, ..edit };
         let purpose = if checked { Purpose::Decide } else { Purpose::Probe };
-        let plan = self.plan_to(purpose, edit, &mut numbers).await?;
+        let mut plan = self.plan_to(purpose, edit, &mut numbers).await?;
         if checked {
             self.review(&plan).await?;
             if plan.replaces() {
                 self.prepare_replacement(&plan, edit).await?;
             }
+        } else if plan.replaces() && edit.news.has_unknown() && !self.holders().await?.is_empty() {
+            // The engine would delete this dependent at once. One in use waits for its own turn.
+            plan.changes.iter_mut().for_each(|change| change.replaces = false);
+            plan.collision = None;
         }
         Ok(plan)
     }

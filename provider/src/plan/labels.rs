@@ -94,8 +94,17 @@ pub(super) fn diff(
     (changes, after)
 }
 
-/// Brings the labels in `inputs` into line with `live`. No key is added.
+/// Brings the labels in `inputs` into line with `live`. No key is added, but one of ours that an
+/// earlier refresh found missing returns with its label.
 pub(super) fn refresh(inputs: &mut Value, live: &Value, policy: &Policy) {
+    let (owned, stored) = (inputs.get(hidden::OWNED_LABELS).clone(), wanted(inputs));
+    for key in owned.all_texts() {
+        if stored.get(key).is_null() && !live.get(key).is_null() && !is_ignored(key, policy) {
+            let is_default = !policy.default_labels.get(key).is_null();
+            let property = if is_default { hidden::DEFAULT_LABELS } else { "labels" };
+            inputs.edit(property, |labels| labels.set(key, live.get(key).clone()));
+        }
+    }
     for property in ["labels", hidden::DEFAULT_LABELS] {
         for (key, value) in read(inputs.get(property)).entries() {
             if live.get(key) != value && !is_ignored(key, policy) {

@@ -38,3 +38,13 @@ fn an_import_removes_nothing_and_leaves_out_ignored_keys() {
     assert_eq!(stack.changes(json!({})), NONE);
     assert_eq!(stack.changes(json!({"labels": {"x-managed-by": "us"}})), NONE);
 }
+
+#[test]
+fn a_label_that_goes_and_comes_back_drifts_once_each_way() {
+    let labelled = json!({"labels": {"ours": "1"}});
+    let mut stack = Stack::up(declared("CertificateMap"), labelled.clone());
+    for object in [json!({}), labelled] {
+        assert_eq!(stack.refresh(object.clone()), ["labels.ours"]);
+        assert_eq!(stack.refresh(object), NONE);
+    }
+}
