@@ -1,7 +1,7 @@
 """Replacements and unfinished creates, where the engine's order of calls could cost an object."""
 
 from harness import pki
-from harness.describe import certificate, map_entry
+from harness.describe import certificate, certificate_map, map_entry
 from harness.emulator import path_of
 from harness.result import assert_mentions
 from harness.samples import HOSTNAME, IDS, entry, sites
@@ -58,3 +58,19 @@ def test_an_entry_takes_its_project_from_a_map_that_is_yet_to_be_made(stack, emu
     child = map_entry("entry", map=parent.id, hostname=HOSTNAME, certificates=[elsewhere])
 
     assert stack.preview(parent, child).changes == {"sites": "create", "entry": "create"}
+
+
+def test_a_serving_entry_is_not_deleted_ahead_of_its_map(stack, emulator):
+    def program(parent):
+        web = certificate("web", selfManaged=pki.pair().block)
+        return [parent, web, entry("entry", parent, web)]
+
+    parent = certificate_map("sites").using(delete_before_replace=True)
+    stack.up(*program(parent))
+    emulator.attach(stack.id("sites"))
+    served = stack.id("entry")
+
+    refused = stack.up(*program(parent.but(tags=TAGS)), ok=False)
+
+    assert_mentions(refused.errors("sites"), "in use")
+    assert emulator.get(served)["state"] == "ACTIVE"
