@@ -32,6 +32,11 @@ impl Operation {
         (!error.is_null()).then(|| Error::from_operation(error))
     }
 
+    /// This finished operation, or the error that it ended with.
+    pub fn succeeded(self) -> Result<Self, Error> {
+        self.error().map_or(Ok(self), Err)
+    }
+
     /// The object as the write left it, if the operation carries it.
     pub fn into_object(mut self) -> Option<Value> {
         Some(self.0.take("response")).filter(|object| object.get("name").text().is_some())

@@ -1,7 +1,7 @@
 //! Delete. It waits for the end, and takes an object that is already gone as success.
 
 use super::evidence::without_service;
-use super::unfinished::{Creation, PATIENCE};
+use super::unfinished::Creation;
 use super::{Failure, Object};
 use crate::google::{Code, Error, backoff};
 use crate::model::Value;
@@ -21,7 +21,7 @@ impl Object<'_> {
             _ => {}
         }
         if let Some(creation) = Creation::read(outputs) {
-            let fate = self.fate(&creation, PATIENCE.min(self.call.time_left() / 2)).await?;
+            let fate = self.fate(&creation, self.patience()).await?;
             match (fate.object, fate.is_still_creating) {
                 (Some(_), _) => {}
                 (None, false) => return Ok(()),
@@ -50,7 +50,7 @@ impl Object<'_> {
     async fn remove(&self) -> Result<(), Error> {
         let client = &self.provider.client;
         let operation = client.delete(self.call, &self.name).await?;
-        client.finish(self.call, operation).await?.error().map_or(Ok(()), Err)
+        client.finish(self.call, operation).await?.succeeded().map(drop)
     }
 
     fn in_use(&self, error: &Error, mut holders: Vec<String>) -> Failure {

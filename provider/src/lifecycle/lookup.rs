@@ -18,8 +18,7 @@ impl Provider {
         if !problems.is_empty() {
             return Err(Failure::all(&problems));
         }
-        let default = self.policy.project.as_ref().or(self.policy.ambient_project.as_ref());
-        let project = given.get("project").text().or(default.map(String::as_str));
+        let project = given.get("project").text().or(self.policy.default_project());
         let project = project.ok_or_else(|| Failure::new(no_project()))?;
         let location = given.get("location").text().or(given.get("region").text());
         let name = Name {

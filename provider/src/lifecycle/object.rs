@@ -25,8 +25,7 @@ impl Provider {
         resource: &'a Resource,
         id: &str,
     ) -> Result<Object<'a>, Failure> {
-        let project = self.policy.project.as_ref().or(self.policy.ambient_project.as_ref());
-        let name = identity::parse_id(resource, id, project.map(String::as_str));
+        let name = identity::parse_id(resource, id, self.policy.default_project());
         Ok(Object { provider: self, call, resource, name: name.map_err(Failure::new)? })
     }
 }

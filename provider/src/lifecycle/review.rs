@@ -23,8 +23,7 @@ impl Object<'_> {
             }
         } else if plan.replaces() && edit.news.has_unknown() && !self.holders().await?.is_empty() {
             // The engine would delete this dependent at once. One in use waits for its own turn.
-            plan.changes.iter_mut().for_each(|change| change.replaces = false);
-            plan.collision = None;
+            plan.defer_replacement();
         }
         Ok(plan)
     }

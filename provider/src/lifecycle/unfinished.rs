@@ -11,7 +11,7 @@ use crate::model::Value;
 use crate::plan::hidden;
 
 /// How much longer to wait for an operation that has already outlasted one run.
-pub(super) const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(20);
 
 /// What state records of such a create, under [`hidden::CREATING`].
 #[derive(Clone, Default)]
@@ -55,6 +55,11 @@ impl Creation {
 }
 
 impl Object<'_> {
+    /// [`PATIENCE`], or less if the call would have no time left for its own work.
+    pub(super) fn patience(&self) -> Duration {
+        PATIENCE.min(self.call.time_left() / 2)
+    }
+
     /// Looks for the object, having given its create up to `patience` to end.
     pub(super) async fn fate(
         &self,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::create::Succession;
-use super::unfinished::{Creation, PATIENCE};
+use super::unfinished::Creation;
 use super::{Failure, Object};
 use crate::google::{Error, MOST_RETRIES, Operation, backoff};
 use crate::meaning::ProjectNumbers;
@@ -44,9 +44,7 @@ impl Object<'_> {
         let object = match &creation {
             // Success lets the engine delete the predecessor, so only the operation's end will do.
             Some(creation) if is_replacement => self.fate(creation, Duration::MAX).await?.object,
-            Some(creation) => {
-                self.fate(creation, PATIENCE.min(self.call.time_left() / 2)).await?.object
-            }
+            Some(creation) => self.fate(creation, self.patience()).await?.object,
             None => self.get().await?,
         };
         let Some(object) = object else {
@@ -131,7 +129,6 @@ impl Object<'_> {
         let client = &self.provider.client;
         let mask: Vec<_> = mask.iter().map(|field| field.api_name).collect();
         let operation = client.update(self.call, &self.name, &mask, body).await?;
-        let ended = client.finish(self.call, operation).await?;
-        ended.error().map_or(Ok(ended), Err)
+        client.finish(self.call, operation).await?.succeeded()
     }
 }

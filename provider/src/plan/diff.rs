@@ -62,6 +62,12 @@ impl Plan {
         self.changes.iter().any(|change| change.replaces)
     }
 
+    /// Answers a probe with "update", so that the engine does not delete the object out of turn.
+    pub fn defer_replacement(&mut self) {
+        self.changes.iter_mut().for_each(|change| change.replaces = false);
+        self.collision = None;
+    }
+
     /// Whether anything in this top-level field changes.
     pub fn touches(&self, field: &str) -> bool {
         // Default labels are shown under the output, but the API has one field for all labels.
@@ -105,12 +111,13 @@ impl Diff<'_> {
         plan.changes.extend(changes);
         plan.wanted.set("labels", after.or_null());
 
+        plan.collision = self.collision(&plan);
+
         // The engine deletes a dependent that says "replace" before it checks that dependent's
         // inputs. One with no key to come back with waits for its own turn, and its own Check.
         if self.purpose == Purpose::Probe && pair.is_some_and(|pair| self.lacks_key(pair, &plan)) {
-            plan.changes.iter_mut().for_each(|change| change.replaces = false);
+            plan.defer_replacement();
         }
-        plan.collision = self.collision(&plan);
         Ok(plan)
     }
 

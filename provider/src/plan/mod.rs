@@ -62,6 +62,11 @@ impl Default for Policy {
 }
 
 impl Policy {
+    /// The project for a look-up or an import, which no stored resource has a say in.
+    pub fn default_project(&self) -> Option<&str> {
+        self.project.as_deref().or(self.ambient_project.as_deref())
+    }
+
     /// What deleting a resource with these inputs does.
     pub fn deletion_policy<'a>(&'a self, inputs: &'a Value) -> &'a str {
         let own = inputs.get("deletionPolicy").text().filter(|policy| !policy.is_empty());
