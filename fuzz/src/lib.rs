@@ -54,7 +54,9 @@ pub fn check_pem(text: &str) {
         assert_eq!(again.to_pem(), tidy);
     }
     if let Ok(key) = PrivateKey::parse(text) {
-        assert_eq!(PrivateKey::parse(&key.expose_pem()).unwrap().id(), key.id());
-        assert_eq!(KeyId::of_text(&key.id().stand_in()).as_ref(), Ok(key.id()));
+        if let Ok(tidy) = key.expose_pem() {
+            assert_eq!(PrivateKey::parse(&tidy).unwrap().id(), key.id());
+        }
+        assert_eq!(KeyId::from_fingerprint(&key.id().fingerprint()).as_ref(), Some(key.id()));
     }
 }

@@ -1,44 +1,53 @@
 //! A native Pulumi provider for Google Cloud Certificate Manager.
 //!
 //! A preview shows a change when, and only when, what the program means differs from what is live.
-//! Each resource is a declaration, and one core derives everything else from it. Imports point one
-//! way, down this list:
+//! Each resource is a declaration, and one core derives everything else from it. A module imports
+//! only those below it in this list:
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `rpc` | gRPC in and out; the only code that knows the secret and unknown markers |
-//! | `config`, `resources` | The provider's settings; one declaration for each resource |
-//! | `lifecycle` | Create, read, update and delete, for any declared resource |
-//! | `plan` | Check, Diff and refresh, as pure functions |
-//! | `google` | Credentials, HTTP, retries, pacing, operations and listings |
-//! | `call`, `redact` | Deadlines, cancellation and messages; keeping secrets out of the last |
-//! | `model` | Values, paths, declarations and the schema |
-//! | `meaning` | What text means: chains, keys, names, domains, durations |
+//! | `config` | The provider's settings, from the stack and the environment |
+//! | `resources` | One declaration for each resource: its fields and its behaviours |
+//! | `lifecycle` | Check, Diff, Create, Read, Update and Delete; the memory of a run |
+//! | `safety` | Kinds of change, their explanations, and refusals |
+//! | `behaviours` | Key pair, labels, project and location, issuance, pulumi-gcp's state |
+//! | `kinds` | When two domains, durations, references, chains or keys are equal |
+//! | `google` | Credentials, HTTP, retries and pacing; a client for each service |
+//! | `call` | The deadline, the cancellation and the messages of one call |
+//! | `pki` | PEM, certificates, chains and keys; knows nothing of Pulumi or Google |
+//! | `plan` | Canonical form, comparison, `ignoreChanges` and refresh, for any fields |
+//! | `model` | Values, paths, field declarations and the schema |
 //!
-//! The library exists for the plugin's binary and its tests. [`serve`] runs the plugin, and
-//! [`Plugin::new`] builds one whose network and engine are the caller's.
+//! **This crate's Rust items are internal, and may change in any release.** They are public only
+//! for this workspace's binaries and tests. [`serve`] runs the plugin, [`Plugin`] is its gRPC
+//! service, and a [`Provider`] does the same work without gRPC.
 
+mod behaviours;
 mod call;
 mod config;
 mod google;
+mod kinds;
 mod lifecycle;
-mod meaning;
 mod model;
+mod pki;
 mod plan;
-mod redact;
 mod resources;
 mod rpc;
+mod safety;
 #[cfg(test)]
 mod testing;
 
-pub use call::{Level, Reporter};
-pub use config::Environment;
-pub use google::{Transport, Undelivered};
-pub use meaning::{Chain, Flaw, KeyId, Name, PrivateKey};
-pub use model::{Path, Step};
+pub use call::{Call, Level, Reporter};
+pub use config::{Config, Environment};
+pub use google::{Name, Transport, Undelivered};
+pub use lifecycle::{Failure, Provider, Settings, State};
+pub use model::{Path, Spelled, Step};
+pub use pki::{Chain, KeyId, PemError, PrivateKey};
+pub use resources::by_token as resource;
 pub use rpc::{Plugin, serve};
 
 /// The package's schema, as `schema.json` holds it.
 pub fn schema() -> String {
-    model::schema::render(&config::FIELDS, &resources::all(), &resources::LOOKUPS)
+    resources::schema(&config::FIELDS)
 }

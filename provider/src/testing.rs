@@ -7,18 +7,23 @@ use rcgen::{
 };
 use time::{Duration, OffsetDateTime};
 
-use crate::model::Value;
+use crate::model::Spelled;
+use crate::pki::{KeyId, PrivateKey};
 
 pub fn now() -> OffsetDateTime {
     OffsetDateTime::from_unix_timestamp(1_800_000_000).unwrap()
 }
 
-pub fn value(json: serde_json::Value) -> Value {
+pub fn value(json: serde_json::Value) -> Spelled {
     json.into()
 }
 
 pub fn key() -> KeyPair {
     KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap()
+}
+
+pub fn key_id(pem: &str) -> KeyId {
+    PrivateKey::parse(pem).unwrap().id().clone()
 }
 
 /// A self-signed leaf, valid between these days from [`now`].

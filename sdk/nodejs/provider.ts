@@ -111,7 +111,7 @@ export interface ProviderArgs {
      */
     project?: pulumi.Input<string | undefined>;
     /**
-     * The tags of the changes that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+     * The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
      */
     refuse?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**

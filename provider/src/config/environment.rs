@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::FIELDS;
 use crate::google::Source;
-use crate::model::{Problem, Value};
-use crate::plan::canonical::Scope;
+use crate::model::{Canonical, Problem, Spelled};
+use crate::plan::Reader;
 
 /// Each setting with its variables, of which the first that is set wins.
 const SETTINGS: [(&str, &[&str]); 5] = [
@@ -39,14 +39,14 @@ impl Environment {
     }
 
     /// The canonical values of the settings that `is_wanted`, and what is wrong with them.
-    pub(super) fn read(&self, is_wanted: impl Fn(&str) -> bool) -> (Value, Vec<Problem>) {
-        let (mut values, mut problems) = (Value::Null, Vec::new());
+    pub(super) fn read(&self, is_wanted: impl Fn(&str) -> bool) -> (Canonical, Vec<Problem>) {
+        let (mut values, mut problems) = (Canonical::Null, Vec::new());
         for (setting, names) in SETTINGS.iter().filter(|(setting, _)| is_wanted(setting)) {
             let Some((name, text)) = self.first(names) else { continue };
-            let given = Value::from_iter([(*setting, text.into())]);
-            let (mut read, found) = Scope::default().read_strictly(&FIELDS, &given);
+            let given = Spelled::from_iter([(*setting, text.into())]);
+            let (mut read, found) = Reader::new(&()).validate(&FIELDS, &given);
             values.set(setting, read.take(setting));
-            problems.extend(found.into_iter().map(|found| Problem::at(&[name], found.predicate)));
+            problems.extend(found.into_iter().map(|found| Problem::at(&[name], found.message)));
         }
         (values, problems)
     }

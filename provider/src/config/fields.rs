@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::behaviours::{DeletionPolicy, Labels};
 use crate::google::Endpoint;
-use crate::model::{Field, Kind, Value};
-use crate::plan::Tag;
-use crate::resources::deletion_policy;
+use crate::kinds::ProjectFormat;
+use crate::model::{Canonical, Field, Kind};
+use crate::safety::ChangeKind;
 
 pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
     let text = |name, about| Field::local(name, Kind::Text, about);
@@ -15,7 +16,7 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
     vec![
         Field::local(
             "project",
-            Kind::Project,
+            Kind::formatted(ProjectFormat),
             "The default project, by id or number. Without it, new resources take the first of \
              `GOOGLE_PROJECT`, `GOOGLE_CLOUD_PROJECT`, `GCLOUD_PROJECT` and \
              `CLOUDSDK_CORE_PROJECT`; a project from the environment never moves an existing one.",
@@ -47,7 +48,7 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         .rule(accounts),
         Field::local(
             "billingProject",
-            Kind::Project,
+            Kind::formatted(ProjectFormat),
             "The project whose quota calls use when `userProjectOverride` is true. The default is \
              each resource's own. Also read from `GOOGLE_BILLING_PROJECT`.",
         ),
@@ -56,7 +57,10 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
             Kind::Bool,
             "Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.",
         ),
-        Field { about: "The `deletionPolicy` of resources that set none.", ..deletion_policy() },
+        Field {
+            about: "The `deletionPolicy` of resources that set none.",
+            ..DeletionPolicy::field()
+        },
         text(
             "endpoint",
             "Another address for the API, with or without `/v1/`. Plain HTTP is for loopback only, \
@@ -71,8 +75,8 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         )
         .rule(endpoint),
         Field::local(
-            "defaultLabels",
-            Kind::Labels,
+            Labels::SETTING,
+            Labels::kind(),
             "Labels for every resource. A resource's own `labels` win.",
         ),
         texts(
@@ -83,10 +87,10 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         .rule(patterns),
         texts(
             "refuse",
-            "The tags of the changes that are errors. The default is `[\"expired\", \
+            "The kinds of change that are errors. The default is `[\"expired\", \
              \"hostname-dropped\"]`, and `[]` refuses nothing.",
         )
-        .rule(tags),
+        .rule(change_kinds),
         Field::local(
             "requestsPerMinute",
             Kind::Integer,
@@ -108,7 +112,7 @@ pub fn account(name: &str) -> &str {
     name.trim().trim_start_matches("projects/-/serviceAccounts/")
 }
 
-fn accounts(value: &Value) -> Result<(), String> {
+fn accounts(value: &Canonical) -> Result<(), String> {
     let is_legal = |c: char| c.is_ascii_alphanumeric() || "@.-_".contains(c);
     match value.all_texts().into_iter().all(|name| account(name).chars().all(is_legal)) {
         true => Ok(()),
@@ -118,11 +122,11 @@ fn accounts(value: &Value) -> Result<(), String> {
     }
 }
 
-fn endpoint(value: &Value) -> Result<(), String> {
+fn endpoint(value: &Canonical) -> Result<(), String> {
     Endpoint::parse(value.text().unwrap_or_default()).map(drop).map_err(Into::into)
 }
 
-fn patterns(value: &Value) -> Result<(), String> {
+fn patterns(value: &Canonical) -> Result<(), String> {
     value.all_texts().into_iter().enumerate().try_for_each(|(at, pattern)| {
         Regex::new(pattern).map(drop).map_err(|error| {
             let error = error.to_string();
@@ -134,15 +138,18 @@ fn patterns(value: &Value) -> Result<(), String> {
     })
 }
 
-fn tags(value: &Value) -> Result<(), String> {
-    let known = Tag::ALL.map(|(_, name)| name);
-    match value.all_texts().into_iter().find(|tag| !known.contains(tag)) {
-        Some(tag) => Err(format!("lists {tag}, which is no tag. Choose from {}", known.join(", "))),
+fn change_kinds(value: &Canonical) -> Result<(), String> {
+    let known = ChangeKind::ALL.map(|(_, name)| name);
+    match value.all_texts().into_iter().find(|kind| !known.contains(kind)) {
+        Some(kind) => Err(format!(
+            "lists {kind}, which is no kind of change. Choose from {}",
+            known.join(", ")
+        )),
         None => Ok(()),
     }
 }
 
-fn not_negative(value: &Value) -> Result<(), String> {
+fn not_negative(value: &Canonical) -> Result<(), String> {
     match value.number().is_some_and(|number| number < 0.0) {
         true => Err("must be 0 or more".into()),
         false => Ok(()),

@@ -12,10 +12,12 @@ use regex::Regex;
 
 pub use self::environment::Environment;
 pub use self::fields::FIELDS;
-use crate::google::{Access, Connection, Endpoint, Impersonation, Source};
-use crate::model::{Field, Kind, Problem, Value, advice};
-use crate::plan::canonical::Scope;
-use crate::plan::{Policy, Tag, hidden, labels};
+use crate::behaviours::{Defaults, DeletionPolicy, Labels};
+use crate::google::{Access, Connection, Endpoint, Impersonation, ServiceSettings, Source};
+use crate::lifecycle::{Failure, Settings};
+use crate::model::{Canonical, Field, Kind, Problem, Spelled, Value, is_hidden, spelling_advice};
+use crate::plan::Reader;
+use crate::safety::{ChangeKind, Policy};
 
 /// Google's default quota.
 const REQUESTS_PER_MINUTE: f64 = 300.0;
@@ -23,37 +25,38 @@ const REQUESTS_PER_MINUTE: f64 = 300.0;
 const RESERVED: [&str; 5] =
     ["version", "pluginDownloadURL", "name", "pluginChecksums", "parameterization"];
 
-/// The configuration in canonical form.
+/// The provider's configuration, as the stack or a caller gives it.
 pub struct Config {
-    values: Value,
-    /// An empty `refuse` is not the default one.
+    values: Canonical,
+    /// Whether `refuse` is `[]`, which the canonical form cannot tell from "not set".
     refuses_nothing: bool,
-    pub problems: Vec<Problem>,
+    pub(crate) problems: Vec<Problem>,
     /// One for each key that means nothing here. pulumi-gcp has many, so they are not errors.
-    pub warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Config {
-    pub fn read(given: &Value) -> Self {
+    /// Reads settings by their keys, such as `project`.
+    pub fn read(given: &Spelled) -> Self {
         let (mut known, mut warnings) = (Value::Null, Vec::new());
         for (key, value) in given.entries().filter(|(_, value)| !value.is_null()) {
             match Field::find(&FIELDS, key) {
                 Some(field) => known.set(key, decode(&field.kind, value)),
-                None if RESERVED.contains(&key) || hidden::is_hidden(key) => {}
+                None if RESERVED.contains(&key) || is_hidden(key) => {}
                 None => warnings.push(format!(
                     "gcpcerts:{key} is not a setting, and is ignored. {}",
-                    advice(key, FIELDS.iter().map(|field| field.name))
+                    spelling_advice(key, FIELDS.iter().map(|field| field.name))
                 )),
             }
         }
-        let (values, mut problems) = Scope::default().read_strictly(&FIELDS, &known);
-        problems.extend(labels::problems("defaultLabels", values.get("defaultLabels")));
+        let (values, mut problems) = Reader::new(&()).validate(&FIELDS, &known);
+        problems.extend(Labels::problems(Labels::SETTING, values.get(Labels::SETTING)));
         let refuses_nothing = *known.get("refuse") == Value::List(Vec::new());
         Self { values, refuses_nothing, problems, warnings }
     }
 
     /// The settings whose meaning differs between the two.
-    pub fn differences(&self, other: &Self) -> Vec<&'static str> {
+    pub(crate) fn differences(&self, other: &Self) -> Vec<&'static str> {
         let differs = |name: &&str| {
             self.values.get(name) != other.values.get(name)
                 || other.values.get(name).has_unknown()
@@ -62,42 +65,44 @@ impl Config {
         FIELDS.iter().map(|field| field.name).filter(differs).collect()
     }
 
-    pub fn settings(
-        &self,
-        environment: &Environment,
-    ) -> Result<(Policy, Connection), Vec<Problem>> {
+    /// Completes the configuration from the environment, or says all that is wrong with either.
+    pub fn settings(&self, environment: &Environment) -> Result<Settings, Failure> {
         let (ambient, mut problems) = environment.read(|name| self.values.get(name).is_null());
         problems.extend(self.problems.iter().cloned());
         if !problems.is_empty() {
-            return Err(problems);
+            return Err(Failure::all(&problems));
         }
-        Ok((self.policy(&ambient), self.connection(&ambient, environment)))
+        let connection = self.connection(&ambient, environment);
+        Ok(Settings { defaults: self.defaults(&ambient), policy: self.policy(), connection })
     }
 
-    fn policy(&self, ambient: &Value) -> Policy {
-        let (values, defaults) = (&self.values, Policy::default());
-        let listed = values.texts_under(&["refuse"]);
-        let refused =
-            Tag::ALL.iter().filter(|(_, name)| listed.contains(name)).map(|(tag, _)| *tag);
+    fn defaults(&self, ambient: &Canonical) -> Defaults {
+        let values = &self.values;
         let patterns = values.texts_under(&["ignoreLabels"]).into_iter();
-        let warning_days = values.get("expiryWarningDays").number();
-        Policy {
+        let deletion_policy = values.get("deletionPolicy").text().and_then(DeletionPolicy::parse);
+        Defaults {
             project: owned(values.get("project")),
             ambient_project: owned(ambient.get("project")),
-            default_labels: values.get("defaultLabels").clone(),
-            ignore_labels: patterns.filter_map(|pattern| Regex::new(pattern).ok()).collect(),
-            refuse: match listed.is_empty() && !self.refuses_nothing {
-                true => defaults.refuse,
-                false => refused.collect(),
-            },
-            expiry_warning: warning_days
-                .map_or(defaults.expiry_warning, |days| time::Duration::days(days as i64)),
-            deletion_policy: owned(values.get("deletionPolicy"))
-                .unwrap_or(defaults.deletion_policy),
+            labels: values.get(Labels::SETTING).spell(),
+            ignored_labels: patterns.filter_map(|pattern| Regex::new(pattern).ok()).collect(),
+            deletion_policy: deletion_policy.unwrap_or_default(),
         }
     }
 
-    fn connection(&self, ambient: &Value, environment: &Environment) -> Connection {
+    fn policy(&self) -> Policy {
+        let mut policy = Policy::default();
+        let listed = self.values.texts_under(&["refuse"]);
+        if !listed.is_empty() || self.refuses_nothing {
+            let refused = ChangeKind::ALL.iter().filter(|(_, name)| listed.contains(name));
+            policy.refuse = refused.map(|(kind, _)| *kind).collect();
+        }
+        if let Some(days) = self.values.get("expiryWarningDays").number() {
+            policy.expiry_warning = time::Duration::days(days as i64);
+        }
+        policy
+    }
+
+    fn connection(&self, ambient: &Canonical, environment: &Environment) -> Connection {
         let setting = |name| {
             Some(self.values.get(name)).filter(|v| !v.is_null()).unwrap_or(ambient.get(name))
         };
@@ -122,18 +127,26 @@ impl Config {
             billing_project: owned(setting("billingProject")),
         };
         let per_minute = setting("requestsPerMinute").number().unwrap_or(REQUESTS_PER_MINUTE);
-        Connection { endpoint: api, access, requests_per_minute: per_minute as u32 }
+        Connection {
+            access,
+            // It is asked once for each project, which needs no pacing.
+            resource_manager: ServiceSettings { endpoint: api.clone(), requests_per_minute: 0 },
+            certificate_manager: ServiceSettings {
+                endpoint: api,
+                requests_per_minute: per_minute as u32,
+            },
+        }
     }
 }
 
 /// The engine and the SDKs pass lists and maps as JSON text.
-fn decode(kind: &Kind, value: &Value) -> Value {
-    let is_compound = matches!(kind, Kind::List(_) | Kind::Set(_) | Kind::Labels);
+fn decode(kind: &Kind, value: &Spelled) -> Spelled {
+    let is_compound = matches!(kind, Kind::List(_) | Kind::Set(_) | Kind::Map(_));
     let text = value.text().filter(|_| is_compound);
     let json = text.and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
-    json.map_or_else(|| value.clone(), Value::from)
+    json.map_or_else(|| value.clone(), Spelled::from)
 }
 
-fn owned(value: &Value) -> Option<String> {
+fn owned(value: &Canonical) -> Option<String> {
     value.text().map(str::to_owned)
 }

@@ -3,18 +3,19 @@
 use serde_json::json;
 
 use super::{Config, Environment};
-use crate::google::Connection;
-use crate::plan::Policy;
+use crate::lifecycle::Settings;
 use crate::testing::value;
 
 fn settings(
     config: serde_json::Value,
     variables: &[(&str, &str)],
-) -> Result<(Policy, Connection), Vec<String>> {
+) -> Result<Settings, Vec<String>> {
     let environment: Environment =
         variables.iter().map(|(k, v)| (k.to_string(), v.to_string())).collect();
     let settings = Config::read(&value(config)).settings(&environment);
-    settings.map_err(|problems| problems.iter().map(|problem| problem.path.to_string()).collect())
+    settings.map_err(|failure| {
+        failure.message.lines().map(|line| line.split(' ').next().unwrap().into()).collect()
+    })
 }
 
 #[test]
@@ -24,10 +25,10 @@ fn text_and_typed_values_are_one_configuration() {
     assert!(
         Config::read(&value(typed)).differences(&Config::read(&value(text.clone()))).is_empty()
     );
-    let (policy, connection) = settings(text, &[]).unwrap();
-    assert_eq!((policy.refuse.len(), connection.requests_per_minute), (0, 0));
-    let (policy, connection) = settings(json!({}), &[]).unwrap();
-    assert_eq!((policy.refuse.len(), connection.requests_per_minute), (2, 300));
+    let Settings { policy, connection, .. } = settings(text, &[]).unwrap();
+    assert_eq!((policy.refuse.len(), connection.certificate_manager.requests_per_minute), (0, 0));
+    let Settings { policy, connection, .. } = settings(json!({}), &[]).unwrap();
+    assert_eq!((policy.refuse.len(), connection.certificate_manager.requests_per_minute), (2, 300));
 }
 
 #[test]
@@ -50,17 +51,20 @@ fn plain_http_is_for_loopback_and_explicit_credentials() {
         assert!(settings(json!({"endpoint": refused}), &[]).is_err(), "{refused}");
     }
     for url in ["http://127.0.0.1:1", "http://127.0.0.1:1/", "http://127.0.0.1:1/v1/"] {
-        let (_, connection) = settings(json!({"endpoint": url}), &[]).unwrap();
-        assert_eq!(connection.endpoint.custom_root(), Some("http://127.0.0.1:1"));
+        let Settings { connection, .. } = settings(json!({"endpoint": url}), &[]).unwrap();
+        assert_eq!(
+            connection.certificate_manager.endpoint.custom_root(),
+            Some("http://127.0.0.1:1")
+        );
         assert!(connection.access.ambient.is_none());
     }
-    assert!(settings(json!({}), &[]).unwrap().1.access.ambient.is_some());
+    assert!(settings(json!({}), &[]).unwrap().connection.access.ambient.is_some());
 }
 
 #[test]
 fn the_first_variable_that_is_set_wins() {
     let variables =
         [("GOOGLE_PROJECT", ""), ("GCLOUD_PROJECT", "third"), ("GOOGLE_CLOUD_PROJECT", "second\n")];
-    let (policy, _) = settings(json!({}), &variables).unwrap();
-    assert_eq!((policy.project, policy.ambient_project.as_deref()), (None, Some("second")));
+    let Settings { defaults, .. } = settings(json!({}), &variables).unwrap();
+    assert_eq!((defaults.project, defaults.ambient_project.as_deref()), (None, Some("second")));
 }

@@ -37,7 +37,7 @@ impl Auth {
         Self { access, configured, ambient, configured_was_refused: AtomicBool::new(false) }
     }
 
-    /// Whether requests carry a configured token that the environment could stand in for.
+    /// Whether requests carry a configured token, and the environment has other credentials.
     ///
     /// `destroy` and `refresh` run on the configuration in state, whose token has often expired.
     pub fn has_fallback(&self) -> bool {
@@ -46,14 +46,14 @@ impl Auth {
             && !self.configured_was_refused.load(Ordering::Relaxed)
     }
 
-    pub async fn fall_back(&self, call: &Call<'_>) {
+    pub async fn fall_back(&self, call: &Call) {
         self.configured_was_refused.store(true, Ordering::Relaxed);
         let ambient = self.access.ambient.as_ref().map_or("", Source::name);
         let warning = format!(
             "gcpcerts:accessToken was refused (401), so the environment's credentials are tried \
              instead: {ambient}. Tokens expire, so keep them in the environment, not in config"
         );
-        call.announce(Level::Warning, &warning).await;
+        call.report_for_stack(Level::Warning, &warning).await;
     }
 
     /// The headers for a request about `project`.
@@ -78,10 +78,13 @@ impl Auth {
             Ok(CacheableResource::NotModified) => HeaderMap::new(),
             Err(error) => {
                 // Off Google Cloud, the search for a metadata server fails "transiently" for ever.
-                let may_pass =
+                let is_retryable =
                     error.is_transient() && !matches!(source, Source::ApplicationDefault);
-                let code = if may_pass { Code::Unavailable } else { Code::Unauthenticated };
-                return Err(Error::new(code, source.no_token(&error, impersonation.as_ref())));
+                let code = if is_retryable { Code::Unavailable } else { Code::Unauthenticated };
+                return Err(Error::new(
+                    code,
+                    source.explain_token_error(&error, impersonation.as_ref()),
+                ));
             }
         };
         let payer = self.access.billing_project.as_deref().unwrap_or(project);

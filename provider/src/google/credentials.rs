@@ -54,9 +54,12 @@ impl Source {
         }
     }
 
-    /// Starts fetching a token, so it is called only when one is needed.
-    pub(super) fn build(&self, as_other: Option<&Impersonation>) -> Result<Credentials, String> {
-        let Some(Impersonation { account, delegates, endpoint }) = as_other else {
+    /// Building starts to fetch a token, so call this only when one is needed.
+    pub(super) fn build(
+        &self,
+        impersonation: Option<&Impersonation>,
+    ) -> Result<Credentials, String> {
+        let Some(Impersonation { account, delegates, endpoint }) = impersonation else {
             return self.build_own();
         };
         let builder = match (endpoint, self) {
@@ -75,20 +78,20 @@ impl Source {
             }
         };
         let delegates = delegates.iter().map(|name| format!("projects/-/serviceAccounts/{name}"));
-        builder.with_delegates(delegates).build().map_err(|error| self.unusable(&error))
+        builder.with_delegates(delegates).build().map_err(|error| self.explain_load_error(&error))
     }
 
-    /// Why no token came, and what to do.
-    pub(super) fn no_token(
+    /// Why no token could be had, and what to do about it.
+    pub(super) fn explain_token_error(
         &self,
         error: &CredentialsError,
-        as_other: Option<&Impersonation>,
+        impersonation: Option<&Impersonation>,
     ) -> String {
-        let said = format!("{error:?}");
-        let reason = REASONS.iter().find(|reason| said.contains(*reason));
+        let details = format!("{error:?}");
+        let reason = REASONS.iter().find(|reason| details.contains(*reason));
         let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
         let name = self.name();
-        match (as_other, self) {
+        match (impersonation, self) {
             (Some(Impersonation { account, .. }), _) => format!(
                 "cannot impersonate {account} with {name}{reason}. Check that they are valid, and \
                  grant roles/iam.serviceAccountTokenCreator on that account and on each delegate"
@@ -134,7 +137,7 @@ impl Source {
                 }
             }
         };
-        built.map_err(|error| self.unusable(&error))
+        built.map_err(|error| self.explain_load_error(&error))
     }
 
     fn read_json(&self, text: &str) -> Result<Json, String> {
@@ -158,9 +161,10 @@ impl Source {
         })
     }
 
-    fn unusable(&self, error: &google_cloud_auth::build_errors::Error) -> String {
-        let said = error.to_string();
-        let missing = said.split_once("missing field `").and_then(|(_, rest)| rest.split_once('`'));
+    fn explain_load_error(&self, error: &google_cloud_auth::build_errors::Error) -> String {
+        let details = error.to_string();
+        let missing =
+            details.split_once("missing field `").and_then(|(_, rest)| rest.split_once('`'));
         let cause = missing.map(|(field, _)| format!(": `{field}` is missing")).unwrap_or_default();
         format!("cannot load {}{cause}. Create or download the credentials again", self.name())
     }

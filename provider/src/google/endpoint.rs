@@ -2,20 +2,13 @@
 
 use url::{Host, Url};
 
-const CERTIFICATE_MANAGER: &str = "https://certificatemanager.googleapis.com";
-const RESOURCE_MANAGER: &str = "https://cloudresourcemanager.googleapis.com";
+use super::service::Api;
 
-/// Google's own hosts, or one host that stands in for them.
+/// The address of one service: Google's own host, or one that the user chose in its place.
 #[derive(Clone, Debug, Default)]
 pub struct Endpoint {
     /// Without the API's version or a final slash.
     custom: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Service {
-    CertificateManager,
-    ResourceManager,
 }
 
 impl Endpoint {
@@ -51,13 +44,10 @@ impl Endpoint {
     }
 
     /// Every part of `path` and `query` is escaped, so that none can pass for URL syntax.
-    pub(super) fn url(&self, service: Service, path: &str, query: &[(&str, &str)]) -> Option<Url> {
-        let (root, version) = match service {
-            Service::CertificateManager => (CERTIFICATE_MANAGER, "v1"),
-            Service::ResourceManager => (RESOURCE_MANAGER, "v3"),
-        };
-        let mut url = Url::parse(self.custom_root().unwrap_or(root)).ok()?;
-        url.path_segments_mut().ok()?.pop_if_empty().push(version).extend(path.split('/'));
+    pub(super) fn url(&self, api: Api<'_>, path: &str, query: &[(&str, &str)]) -> Option<Url> {
+        let root = self.custom.clone().unwrap_or_else(|| format!("https://{}", api.host));
+        let mut url = Url::parse(&root).ok()?;
+        url.path_segments_mut().ok()?.pop_if_empty().push(api.version).extend(path.split('/'));
         for (key, value) in query.iter().filter(|(_, value)| !value.is_empty()) {
             url.query_pairs_mut().append_pair(key, value);
         }

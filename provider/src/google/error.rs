@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use http::{HeaderMap, StatusCode};
 
 use crate::call::Interrupted;
-use crate::model::Value;
+use crate::model::Wire;
 
 /// A server that echoes the request would otherwise fill the screen.
 const LONGEST_MESSAGE: usize = 1000;
@@ -18,8 +18,8 @@ pub struct Error {
     /// Whether a write may have taken effect although this error came back.
     pub may_have_applied: bool,
     retry_after: Option<Duration>,
-    /// What keeps the object in use, where the API says.
-    pub holders: Vec<String>,
+    /// What keeps the object in use, if the API names it.
+    pub users: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ const STATUSES: [(&str, f64, u16); 7] = [
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { code, message, may_have_applied: false, retry_after: None, holders: Vec::new() }
+        Self { code, message, may_have_applied: false, retry_after: None, users: Vec::new() }
     }
 
     pub(super) fn malformed(what: &str) -> Self {
@@ -70,7 +70,7 @@ impl Error {
             );
             return Self::new(Code::Other, message);
         }
-        let body = Value::from(serde_json::from_str::<serde_json::Value>(body).unwrap_or_default());
+        let body = Wire::from(serde_json::from_str::<serde_json::Value>(body).unwrap_or_default());
         let error = body.get("error");
         let retry_after = retry_after(headers);
         let mut read =
@@ -80,7 +80,7 @@ impl Error {
     }
 
     /// Reads the `error` of an operation, whose code is gRPC's.
-    pub(super) fn from_operation(error: &Value) -> Self {
+    pub(super) fn from_operation(error: &Wire) -> Self {
         let known = STATUSES.iter().find(|(_, code, _)| error.get("code").number() == Some(*code));
         let http = known.and_then(|(.., http)| StatusCode::from_u16(*http).ok());
         let status = known.map(|(status, ..)| *status);
@@ -89,16 +89,22 @@ impl Error {
         read
     }
 
-    fn from_status(error: &Value, status: Option<&str>, http: StatusCode, says_when: bool) -> Self {
-        let said: String =
+    fn from_status(
+        error: &Wire,
+        status: Option<&str>,
+        http: StatusCode,
+        has_retry_after: bool,
+    ) -> Self {
+        let message: String =
             error.get("message").text().unwrap_or_default().chars().take(LONGEST_MESSAGE).collect();
         let detail = |keys: &[&str]| error.get("details").texts_under(keys).first().copied();
-        let lower = said.to_lowercase();
+        let lower = message.to_lowercase();
         let is_rate = lower.contains("per minute")
             || (!lower.contains("per day")
                 && (detail(&["reason"]) == Some("RATE_LIMIT_EXCEEDED")
                     || (http == 429
-                        && (says_when || !lower.contains("quota") && !lower.contains("limit")))));
+                        && (has_retry_after
+                            || !lower.contains("quota") && !lower.contains("limit")))));
         let (code, remedy) = match (http.as_u16(), status) {
             (404, Some("NOT_FOUND")) => (Code::NotFound, String::new()),
             (404, _) => (Code::Other, "Check gcpcerts:endpoint".to_owned()),
@@ -126,10 +132,10 @@ impl Error {
             (false, None) => format!("(HTTP {http})"),
         };
         let stop = if remedy.is_empty() { "" } else { ". " };
-        let holders = error.texts_under(&["details", "violations", "subject"]);
+        let users = error.texts_under(&["details", "violations", "subject"]);
         Self {
-            holders: holders.into_iter().map(str::to_owned).collect(),
-            ..Self::new(code, format!("{said} {origin}{stop}{remedy}").trim_start())
+            users: users.into_iter().map(str::to_owned).collect(),
+            ..Self::new(code, format!("{message} {origin}{stop}{remedy}").trim_start())
         }
     }
 }
@@ -165,7 +171,7 @@ impl From<Interrupted> for Error {
 
 impl Error {
     /// Whether the same request, a little later, may well succeed.
-    pub fn may_pass(&self) -> bool {
+    pub fn is_retryable(&self) -> bool {
         matches!(self.code, Code::Unavailable | Code::Aborted)
     }
 
@@ -174,7 +180,7 @@ impl Error {
         backoff.max(self.retry_after.unwrap_or_default())
     }
 
-    /// This error, with what was going wrong before the call was cut short.
+    /// Combines this error with that of the previous attempt at the same request.
     pub(super) fn after(mut self, earlier: Option<&Self>) -> Self {
         if let Some(earlier) = earlier {
             self.may_have_applied |= earlier.may_have_applied;

@@ -1,21 +1,64 @@
-//! The REST API: one generic client for every collection.
+//! Google's REST APIs: credentials, HTTP, retries and pacing, and a client for each service.
 
 mod auth;
-mod client;
+mod certificate_manager;
 mod credentials;
 mod endpoint;
 mod error;
-mod listing;
+mod name;
 mod operation;
 mod pacing;
 mod polling;
+mod project;
+mod resource_manager;
+mod retry;
+mod service;
 mod transport;
 pub mod wire;
 
+use std::sync::Arc;
+
 pub use auth::Access;
-pub use client::{Client, Connection, MOST_RETRIES, backoff};
+pub use certificate_manager::{CertificateManager, Page};
 pub use credentials::{Impersonation, Source};
 pub use endpoint::Endpoint;
 pub use error::{Code, Error};
-pub use operation::{Operation, instant};
+pub use name::Name;
+pub use operation::{Operation, parse_timestamp};
+pub use project::{ProjectNumbers, is_project_number, parse_project};
+pub use resource_manager::ResourceManager;
+pub use retry::{MOST_RETRIES, backoff};
+pub use service::{ServiceSettings, parse_object};
 pub use transport::{Transport, Undelivered};
+
+use self::auth::Auth;
+use self::service::Service;
+use self::transport::Network;
+
+/// How to reach Google.
+#[derive(Clone, Default)]
+pub struct Connection {
+    pub access: Access,
+    pub certificate_manager: ServiceSettings,
+    pub resource_manager: ServiceSettings,
+}
+
+/// The clients. They share credentials and connections, and each has its own address and pacing.
+pub struct Google {
+    pub certificate_manager: CertificateManager,
+    pub resource_manager: ResourceManager,
+}
+
+impl Google {
+    /// Touches neither the network nor the credentials until the first request. Without a
+    /// `transport`, requests go over the network.
+    pub fn new(connection: Connection, transport: Option<Arc<dyn Transport>>) -> Self {
+        let transport = transport.unwrap_or_else(|| Arc::new(Network::default()));
+        let auth = Arc::new(Auth::new(connection.access));
+        let service = |settings| Service::new(settings, Arc::clone(&auth), Arc::clone(&transport));
+        Self {
+            certificate_manager: CertificateManager::new(service(connection.certificate_manager)),
+            resource_manager: ResourceManager(service(connection.resource_manager)),
+        }
+    }
+}

@@ -1,22 +1,18 @@
-//! Writes, and the long-running operations that carry them out.
+//! The long-running operations that carry out writes.
 
 use std::time::Duration;
 
-use http::Method;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use super::client::{Request, parse_object};
-use super::{Client, Code, Error};
-use crate::call::Call;
-use crate::meaning::Name;
-use crate::model::Value;
+use super::Error;
+use crate::model::Wire;
 
 /// Far beyond any time-out that clients allow a create.
 const LONGEST_CREATE: time::Duration = time::Duration::HOUR;
 
 /// A write that the API has accepted.
-pub struct Operation(Value);
+pub struct Operation(pub(super) Wire);
 
 impl Operation {
     pub fn name(&self) -> &str {
@@ -38,111 +34,37 @@ impl Operation {
     }
 
     /// The object as the write left it, if the operation carries it.
-    pub fn into_object(mut self) -> Option<Value> {
+    pub fn into_object(mut self) -> Option<Wire> {
         Some(self.0.take("response")).filter(|object| object.get("name").text().is_some())
     }
 
-    /// The latest that an object made by this create can have been born. No limit once it succeeds.
-    pub fn born_by(&self) -> Option<OffsetDateTime> {
-        let time = |key| instant(self.0.get("metadata").get(key));
+    /// The latest `createTime` that an object made by this create can have. `None` if the create
+    /// has succeeded, since the object is then certainly its own.
+    pub fn created_before(&self) -> Option<OffsetDateTime> {
         match (self.is_done(), self.error()) {
             (true, None) => None,
-            (true, Some(_)) => time("endTime"),
-            (false, _) => time("createTime")?.checked_add(LONGEST_CREATE),
+            (true, Some(_)) => self.time("endTime"),
+            (false, _) => self.time("createTime")?.checked_add(LONGEST_CREATE),
         }
     }
 
-    /// How long it took by the server's clock, which no wait for quota distorts.
-    fn duration(&self) -> Option<Duration> {
-        let metadata = self.0.get("metadata");
-        (instant(metadata.get("endTime"))? - instant(metadata.get("createTime"))?).try_into().ok()
+    /// How long it took by the server's clock. Our own clock would include waits for quota.
+    pub(super) fn duration(&self) -> Option<Duration> {
+        (self.time("endTime")? - self.time("createTime")?).try_into().ok()
     }
 
-    /// Operations of one verb on one collection take about as long as each other.
-    fn kind(&self) -> String {
+    /// Its verb and collection. Operations of one kind take about as long as each other.
+    pub(super) fn kind(&self) -> String {
         let text = |key| self.0.get("metadata").get(key).text().unwrap_or_default();
         format!("{} {}", text("verb"), text("target").rsplit('/').nth(1).unwrap_or_default())
     }
-}
 
-impl Client {
-    pub async fn create(
-        &self,
-        call: &Call<'_>,
-        name: &Name,
-        body: &Value,
-    ) -> Result<Operation, Error> {
-        let singular = match name.collection.strip_suffix("ies") {
-            Some(stem) => format!("{stem}y"),
-            None => name.collection.trim_end_matches('s').to_owned(),
-        };
-        let query = [(&*format!("{singular}Id"), name.id.as_str())];
-        self.start(call, Method::POST, &name.collection_path(), &query, Some(body)).await
-    }
-
-    pub async fn update(
-        &self,
-        call: &Call<'_>,
-        name: &Name,
-        mask: &[&str],
-        body: &Value,
-    ) -> Result<Operation, Error> {
-        let query = [("updateMask", &*mask.join(","))];
-        self.start(call, Method::PATCH, &name.to_string(), &query, Some(body)).await
-    }
-
-    pub async fn delete(&self, call: &Call<'_>, name: &Name) -> Result<Operation, Error> {
-        self.start(call, Method::DELETE, &name.to_string(), &[], None).await
-    }
-
-    /// An operation from an earlier run, unless the API has forgotten it.
-    pub async fn operation(&self, call: &Call<'_>, name: &str) -> Result<Option<Operation>, Error> {
-        Ok(self.get(call, name).await?.map(Operation))
-    }
-
-    /// Polls until the operation is done. It may have failed: see [`Operation::error`].
-    pub async fn finish(
-        &self,
-        call: &Call<'_>,
-        mut operation: Operation,
-    ) -> Result<Operation, Error> {
-        let name = operation.name().to_owned();
-        let mut schedule = self.schedules.start(operation.kind());
-        while !operation.is_done() {
-            call.guard(schedule.next_poll(call.time_left())).await?;
-            match self.operation(call, &name).await {
-                Ok(Some(polled)) => operation = polled,
-                // Not `NotFound`, which would be taken for news of the object.
-                Ok(None) => return Err(Error::new(Code::Other, format!("{name} has vanished"))),
-                // The write goes on whether or not we can see it, so only the deadline ends this.
-                Err(error) if error.code == Code::Unavailable => {}
-                Err(error) => return Err(error),
-            }
-        }
-        schedule.end(operation.duration());
-        self.listings.void();
-        Ok(operation)
-    }
-
-    async fn start(
-        &self,
-        call: &Call<'_>,
-        method: Method,
-        path: &str,
-        query: &[(&str, &str)],
-        body: Option<&Value>,
-    ) -> Result<Operation, Error> {
-        let body = body.map(|body| body.to_json().to_string()).unwrap_or_default().into();
-        let reply = self.send(call, &Request { method, query, body, ..Request::get(path) }).await;
-        self.listings.void();
-        parse_object(&reply?).map(Operation).map_err(|mut error| {
-            error.may_have_applied = true;
-            error
-        })
+    fn time(&self, key: &str) -> Option<OffsetDateTime> {
+        parse_timestamp(self.0.get("metadata").get(key).text())
     }
 }
 
 /// Reads one of the API's timestamps.
-pub fn instant(timestamp: &Value) -> Option<OffsetDateTime> {
-    OffsetDateTime::parse(timestamp.text()?, &Rfc3339).ok()
+pub fn parse_timestamp(timestamp: Option<&str>) -> Option<OffsetDateTime> {
+    OffsetDateTime::parse(timestamp?, &Rfc3339).ok()
 }

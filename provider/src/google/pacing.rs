@@ -1,8 +1,8 @@
-//! One limiter for all of a provider's calls.
+//! Keeps the calls to one service within its quota.
 //!
 //! It admits a call when fewer than the quota were made in the last minute, so a small stack never
-//! waits and a large one uses all that it may. Others share the quota, so a 429 also spaces calls
-//! out, until successes wear that off again.
+//! waits and a large one uses all that it may. Other clients share the quota, so a 429 also puts
+//! a gap between calls, which shrinks again with each success.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -15,9 +15,9 @@ use crate::call::{Call, Interrupted, Level, lock};
 /// A minute, and a little for calls that reach the server later than they left.
 const WINDOW: Duration = Duration::from_millis(60_500);
 const WIDEST_GAP: Duration = Duration::from_secs(5);
-/// 429s this close together are one event.
+/// 429s this close together widen the gap only once.
 const ONE_BURST: Duration = Duration::from_secs(1);
-const WORTH_MENTIONING: Duration = Duration::from_secs(1);
+const SHORTEST_REPORTED_WAIT: Duration = Duration::from_secs(1);
 const PROGRESS_EVERY: Duration = Duration::from_secs(10);
 
 pub(super) struct Pacer {
@@ -45,11 +45,11 @@ impl Pacer {
     }
 
     /// Waits until one more call is allowed, and counts it.
-    pub async fn admit(&self, call: &Call<'_>) -> Result<(), Interrupted> {
+    pub async fn admit(&self, call: &Call) -> Result<(), Interrupted> {
         if self.per_minute == 0 {
             return Ok(());
         }
-        call.guard_off_the_clock(async {
+        call.run_untimed(async {
             let _turn = self.turn.lock().await;
             while let Some(due) = self.next_due().filter(|due| *due > Instant::now()) {
                 self.report(call, due).await;
@@ -86,11 +86,11 @@ impl Pacer {
         room.max(state.recent.back().map(|latest| *latest + state.gap))
     }
 
-    async fn report(&self, call: &Call<'_>, due: Instant) {
+    async fn report(&self, call: &Call, due: Instant) {
         let wait = due.saturating_duration_since(Instant::now());
         let made = {
             let mut state = lock(&self.state);
-            if wait < WORTH_MENTIONING
+            if wait < SHORTEST_REPORTED_WAIT
                 || state.reported_at.is_some_and(|at| at.elapsed() < PROGRESS_EVERY)
             {
                 return;
@@ -101,9 +101,9 @@ impl Pacer {
         let limit = self.per_minute;
         let why =
             format!("waiting for quota: gcpcerts:requestsPerMinute allows {limit} calls a minute");
-        call.announce(Level::Info, &why).await;
+        call.report_for_stack(Level::Info, &why).await;
         let progress =
             format!("waiting for quota: {made} calls made, the next in {} s", wait.as_secs());
-        call.say(Level::Status, &progress).await;
+        call.report(Level::Status, &progress).await;
     }
 }

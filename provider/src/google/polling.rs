@@ -1,8 +1,9 @@
 //! When to poll an operation.
 //!
-//! Nobody knows how long operations take, so it is learned. Among concurrent operations of one
-//! kind, one scout polls at growing intervals while the others keep still. Once some have ended,
-//! each polls first when those did, and falls back on growing intervals if that was too early.
+//! Polls count against the quota, and Google does not say how long operations take, so each run
+//! measures that. Among concurrent operations of one kind, one is the leader: it is polled at
+//! growing intervals while the others wait. Once some have ended, each later operation is first
+//! polled at the age at which those ended, and at growing intervals if that was too early.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -17,39 +18,41 @@ const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(5);
 /// Allows for an operation that is a little slower than the usual one.
 const MARGIN: Duration = Duration::from_millis(25);
-/// When a scout first looks whether a long history is misleading.
-const FIRST_DOUBT: Duration = Duration::from_secs(2);
-/// When the others first look for themselves, in case the scout's operation is stuck.
-const FIRST_IMPATIENCE: Duration = Duration::from_secs(8);
+/// The leader is polled by this age even if earlier operations took longer, in case it is faster.
+const LEADER_FIRST_POLL: Duration = Duration::from_secs(2);
+/// The others are polled by this age even if none has ended yet, in case the leader is stuck.
+const FOLLOWER_FIRST_POLL: Duration = Duration::from_secs(8);
+/// How many recent durations are kept for each kind of operation.
 const HISTORY: usize = 9;
 
+/// How long each kind of operation has taken in this run.
 #[derive(Default)]
-pub(super) struct Schedules(Mutex<HashMap<String, Arc<Experience>>>);
+pub(super) struct PollingHistory(Mutex<HashMap<String, Arc<History>>>);
 
 /// What is known of one kind of operation.
-struct Experience {
+struct History {
     durations: watch::Sender<VecDeque<Duration>>,
-    scout: Arc<Semaphore>,
+    leader: Arc<Semaphore>,
 }
 
 /// The polls of one operation.
 pub(super) struct Schedule {
-    experience: Arc<Experience>,
+    history: Arc<History>,
     started: Instant,
     /// Its age at the latest poll.
     polled_at: Duration,
-    scouting: Option<OwnedSemaphorePermit>,
+    leadership: Option<OwnedSemaphorePermit>,
 }
 
-impl Schedules {
-    pub fn start(&self, kind: String) -> Schedule {
+impl PollingHistory {
+    pub fn schedule(&self, kind: String) -> Schedule {
         let mut known = lock(&self.0);
-        let experience = known.entry(kind).or_insert_with(|| {
-            let scout = Arc::new(Semaphore::new(1));
-            Arc::new(Experience { durations: watch::Sender::default(), scout })
+        let history = known.entry(kind).or_insert_with(|| {
+            let leader = Arc::new(Semaphore::new(1));
+            Arc::new(History { durations: watch::Sender::default(), leader })
         });
-        let experience = Arc::clone(experience);
-        Schedule { experience, started: Instant::now(), polled_at: Duration::ZERO, scouting: None }
+        let history = Arc::clone(history);
+        Schedule { history, started: Instant::now(), polled_at: Duration::ZERO, leadership: None }
     }
 }
 
@@ -58,10 +61,10 @@ impl Schedule {
     /// that is, there is one more look before the call's `time_left` runs out.
     pub async fn next_poll(&mut self, time_left: Duration) {
         let latest = self.started.elapsed() + (time_left / 2).max(SHORTEST_INTERVAL);
-        let mut durations = self.experience.durations.subscribe();
+        let mut durations = self.history.durations.subscribe();
         loop {
-            if self.scouting.is_none() {
-                self.scouting = Arc::clone(&self.experience.scout).try_acquire_owned().ok();
+            if self.leadership.is_none() {
+                self.leadership = Arc::clone(&self.history.leader).try_acquire_owned().ok();
             }
             let due = self.due(usual(&durations.borrow_and_update())).min(latest);
             tokio::select! {
@@ -73,11 +76,11 @@ impl Schedule {
         self.polled_at = self.started.elapsed();
     }
 
-    /// Adds the operation to what is known. It took no longer than we watched it.
+    /// Records how long the operation took, which is at most its age at the last poll.
     pub fn end(self, duration: Option<Duration>) {
         let duration = duration.unwrap_or(self.polled_at).min(self.polled_at);
-        drop(self.scouting);
-        self.experience.durations.send_modify(|durations| {
+        drop(self.leadership);
+        self.history.durations.send_modify(|durations| {
             durations.truncate(HISTORY - 1);
             durations.push_front(duration);
         });
@@ -88,10 +91,10 @@ impl Schedule {
         let age = self.polled_at;
         let close = age + (age / 3).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
         let sparse = |first| (age * 3).clamp(first, age + 6 * LONGEST_INTERVAL);
-        match (usual.map(|usual| usual + MARGIN), self.scouting.is_some()) {
-            (Some(expected), true) if age < expected => expected.min(sparse(FIRST_DOUBT)),
+        match (usual.map(|usual| usual + MARGIN), self.leadership.is_some()) {
+            (Some(expected), true) if age < expected => expected.min(sparse(LEADER_FIRST_POLL)),
             (Some(expected), false) if age < expected => expected,
-            (None, false) => sparse(FIRST_IMPATIENCE),
+            (None, false) => sparse(FOLLOWER_FIRST_POLL),
             _ => close,
         }
     }

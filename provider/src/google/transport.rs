@@ -30,42 +30,44 @@ pub struct Undelivered {
 }
 
 /// The real network. Connections are kept and reused.
-pub struct Https {
-    is_plain_http: bool,
-    /// Built on first use: loading the system's CA roots is the slowest part of starting up.
-    client: OnceLock<Result<reqwest::Client, String>>,
+#[derive(Default)]
+pub struct Network {
+    /// Built on first use, since loading the system's CA roots is the slowest part of starting up.
+    https: OnceLock<Result<reqwest::Client, String>>,
+    plain_http: OnceLock<Result<reqwest::Client, String>>,
 }
 
-impl Https {
-    pub fn new(is_plain_http: bool) -> Self {
-        Self { is_plain_http, client: OnceLock::new() }
+impl Network {
+    fn client(&self, is_plain_http: bool) -> Result<&reqwest::Client, Undelivered> {
+        let cell = if is_plain_http { &self.plain_http } else { &self.https };
+        let client =
+            cell.get_or_init(|| build(is_plain_http).map_err(|e| Undelivered::from(e).reason));
+        let unsent =
+            |reason: &String| Undelivered { reason: reason.clone(), may_have_arrived: false };
+        client.as_ref().map_err(unsent)
     }
+}
 
-    fn build(&self) -> reqwest::Result<reqwest::Client> {
-        let builder = reqwest::Client::builder()
-            .user_agent(concat!("gcpcerts/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(REQUEST_TIMEOUT);
-        match self.is_plain_http {
-            // A proxy would carry the plain text off this machine.
-            true => builder.no_proxy().tls_certs_only([]).build(),
-            false => builder.build(),
-        }
+fn build(is_plain_http: bool) -> reqwest::Result<reqwest::Client> {
+    let builder = reqwest::Client::builder()
+        .user_agent(concat!("gcpcerts/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .timeout(REQUEST_TIMEOUT);
+    match is_plain_http {
+        // A proxy would carry the plain text off this machine.
+        true => builder.no_proxy().tls_certs_only([]).build(),
+        false => builder.build(),
     }
 }
 
 #[async_trait::async_trait]
-impl Transport for Https {
+impl Transport for Network {
     async fn exchange(
         &self,
         request: http::Request<Bytes>,
     ) -> Result<http::Response<Bytes>, Undelivered> {
-        let client =
-            self.client.get_or_init(|| self.build().map_err(|e| Undelivered::from(e).reason));
-        let client = client
-            .as_ref()
-            .map_err(|reason| Undelivered { reason: reason.clone(), may_have_arrived: false })?;
+        let client = self.client(request.uri().scheme_str() == Some("http"))?;
         let mut reply = client.execute(request.try_into()?).await?;
         let (status, headers) = (reply.status(), std::mem::take(reply.headers_mut()));
         let mut response = http::Response::new(reply.bytes().await?);

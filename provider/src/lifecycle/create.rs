@@ -1,206 +1,235 @@
-//! Create. It never takes over an object that it cannot prove it made, and never loses one it did.
+//! Create. It never takes over an object that it cannot prove it made, and never loses track of
+//! one that it did make.
 
-use super::unfinished::Creation;
-use super::{Edit, Failure, Object, Provider, State};
+use super::object::Object;
+use super::observer::Observer;
+use super::pending_create::PendingCreate;
+use super::planner::{Edit, Purpose};
+use super::resolver::Resolver;
+use super::wait::Wait;
+use super::{Failure, Provider, State};
+use crate::behaviours::placement::place_of;
+use crate::behaviours::{Issuance, Labels, Resource, identity, naming};
 use crate::call::Call;
-use crate::google::{Code, Error, Operation};
-use crate::meaning::{Name, ProjectNumbers};
-use crate::model::{Resource, Value};
-use crate::plan::canonical::Scope;
-use crate::plan::{Gaps, hidden, identity, labels, project_pairs};
+use crate::google::{Code, Error, Name, ProjectNumbers};
+use crate::model::{Canonical, Spelled, Wire};
+use crate::plan::{MissingOutputs, Reader};
 
-const OWN_PREDECESSOR: &str = "Do not import it if it is this resource's own predecessor, as with \
-                               --replace: use the deleteBeforeReplace option, or another name";
-const LOST_REPLY: &str = "A request of ours lost its reply, but nothing proves that it made this";
+const MAY_BE_THE_OLD_OBJECT: &str = "Do not import it if it is the object that this resource is \
+    replacing, as with --replace: use the deleteBeforeReplace option, or another name";
+const MAY_BE_OURS: &str = "The reply to one of our requests was lost, so that request may have \
+    created it, but nothing proves that";
 
-/// A create that did not end well.
-enum Setback {
-    /// Nothing of ours exists.
-    Clean(Failure),
-    /// Something may.
-    Partial(Failure, Creation),
+/// The create of one object.
+pub struct Create<'a> {
+    pub object: &'a Object<'a>,
+    pub news: &'a Spelled,
+    pub wanted: &'a Canonical,
+    pub replacing: ReplacementContext,
 }
 
-/// What depends on a create, besides the new object.
+/// What a create knows of the object that it replaces.
 #[derive(Clone, Copy)]
-pub(super) struct Succession {
+pub struct ReplacementContext {
     pub is_replacement: bool,
-    /// Whether traffic depends on the predecessor.
-    pub of_serving: bool,
+    /// Whether clients depend on the old object.
+    pub old_is_serving: bool,
+}
+
+enum CreateError {
+    NothingCreated(Failure),
+    MayHaveCreated(Failure, PendingCreate),
 }
 
 impl Provider {
-    pub fn preview_create(&self, resource: &Resource, news: &Value) -> Value {
+    /// The outputs that a create of `news` would give, as far as they are known.
+    pub(crate) fn preview_create(
+        &self,
+        resource: &Resource,
+        news: &Spelled,
+    ) -> Result<Spelled, Failure> {
         let wanted = wanted(resource, news);
         let name = identity::name_of(resource, &wanted);
-        self.predict(resource, name.as_ref(), news, &wanted, Gaps::Unknown)
+        predict(self, resource, name.as_ref(), (news, &wanted), MissingOutputs::Unknown)
     }
 
-    pub async fn create(
+    pub(crate) async fn create(
         &self,
-        call: &Call<'_>,
+        call: &Call,
         resource: &Resource,
-        news: &Value,
+        news: &Spelled,
     ) -> Result<State, Failure> {
-        let wanted = wanted(resource, news);
-        let name = identity::name_of(resource, &wanted).filter(|_| !wanted.has_unknown());
+        let wanted = &wanted(resource, news);
+        let name = identity::name_of(resource, wanted).filter(|_| !wanted.has_unknown());
         let name =
             name.ok_or_else(|| Failure::new("the inputs are incomplete or were not checked"))?;
-        let object = Object { provider: self, call, resource, name };
-        let predecessor = self.recall(call).predecessor;
-        let succession = Succession {
+        let object = &Object { provider: self, call, resource, name };
+        let predecessor = self.memory.resources.predecessor(call);
+        let replacing = ReplacementContext {
             is_replacement: predecessor.is_some(),
-            of_serving: predecessor.is_some_and(|old| old.is_serving),
+            old_is_serving: predecessor.is_some_and(|old| old.is_serving),
         };
-        let outputs = object.create(news, succession).await?;
-        Ok(object.state(news, outputs))
-    }
-
-    fn predict(
-        &self,
-        resource: &Resource,
-        name: Option<&Name>,
-        news: &Value,
-        wanted: &Value,
-        gaps: Gaps,
-    ) -> Value {
-        let (scope, numbers) = (Scope::of_inputs(news, None), ProjectNumbers::default());
-        let observer = self.observer(resource, &scope, &numbers);
-        // Inputs are compared with themselves here, which leaves nothing undecided.
-        observer.predict(name, news, wanted, &Value::Null, gaps).unwrap_or_default()
+        Ok(object.state(news, Create { object, news, wanted, replacing }.run().await?))
     }
 }
 
-impl Object<'_> {
-    pub(super) async fn create(
-        &self,
-        news: &Value,
-        succession: Succession,
-    ) -> Result<Value, Failure> {
-        let wanted = wanted(self.resource, news);
-        let must_wait = self.must_wait(&wanted, succession.of_serving);
-        match self.make(news, &wanted).await {
-            Ok(object) => {
-                let outputs = self.outputs_after(news, &wanted, &object, Default::default()).await;
-                if must_wait { self.wait_until_ready(news, outputs).await } else { Ok(outputs) }
+impl Create<'_> {
+    /// Returns the new object's outputs.
+    pub async fn run(&self) -> Result<Spelled, Failure> {
+        let Self { object, news, wanted, replacing } = *self;
+        let issuance = object.resource.issuance;
+        let issuance = issuance.filter(|it| it.must_wait(wanted, replacing.old_is_serving));
+        let (mut failure, mut pending) = match self.write().await {
+            Ok(outputs) => {
+                let Some(issuance) = issuance else { return Ok(outputs) };
+                return Wait { object, issuance, news }.run(outputs).await;
             }
-            Err(Setback::Clean(failure)) => Err(failure),
-            Err(Setback::Partial(mut failure, mut creation)) => {
-                let name = Some(&self.name);
-                let mut outputs =
-                    self.provider.predict(self.resource, name, news, &wanted, Gaps::Absent);
-                creation.is_replacement = succession.is_replacement;
-                creation.record(&mut outputs);
-                outputs.set(hidden::WAITING, must_wait.then_some(true));
-                failure
-                    .message
-                    .push_str("\nIt is kept in state, and the next `pulumi up` carries on");
-                Err(self.partly(failure, news, outputs))
-            }
+            Err(CreateError::NothingCreated(failure)) => return Err(failure),
+            Err(CreateError::MayHaveCreated(failure, pending)) => (failure, pending),
+        };
+        let (name, missing) = (Some(&object.name), MissingOutputs::Absent);
+        let mut outputs = predict(object.provider, object.resource, name, (news, wanted), missing)?;
+        pending.is_replacement = replacing.is_replacement;
+        pending.record(&mut outputs);
+        if issuance.is_some() {
+            Issuance::record_waiting(&mut outputs);
         }
+        failure.message.push_str("\nIt is kept in state, and the next `pulumi up` carries on");
+        Err(failure.keeping(object.state(news, outputs)))
     }
 
-    async fn make(&self, news: &Value, wanted: &Value) -> Result<Value, Setback> {
-        let client = &self.provider.client;
-        let fields: Vec<_> = self.resource.fields.iter().collect();
-        let body = self.body(&fields, wanted, &[news]).map_err(Setback::Clean)?;
-        let is_generated = hidden::name_is_generated(news);
+    async fn write(&self) -> Result<Spelled, CreateError> {
+        let (created, pending) = self.send().await?;
+        let mut resolver = Resolver::new(self.object);
+        let outputs = resolver.outputs_after_write(self.news, self.wanted, &created).await;
+        outputs.map_err(|failure| CreateError::MayHaveCreated(failure, pending))
+    }
+
+    async fn send(&self) -> Result<(Wire, PendingCreate), CreateError> {
+        use CreateError::{MayHaveCreated, NothingCreated};
+
+        let object @ Object { call, name, resource, .. } = self.object;
+        let fields: Vec<_> = resource.fields.iter().collect();
+        let body = object.encode(&fields, self.wanted, &[self.news]).map_err(NothingCreated)?;
+        let is_generated = naming::is_generated(self.news);
+        // If the name is taken and our reply is then lost, we could not tell whose the object is.
         if !is_generated {
-            let found = client.get(self.call, &self.name.to_string()).await;
-            if found.map_err(|error| Setback::Clean(self.cannot("create", error)))?.is_some() {
-                return Err(self.taken(OWN_PREDECESSOR));
+            let found = object.api().get(call, name).await;
+            if found.map_err(|error| NothingCreated(object.cannot("create", error)))?.is_some() {
+                return Err(self.already_exists(MAY_BE_THE_OLD_OBJECT));
             }
         }
-        let operation = match client.create(self.call, &self.name, &body).await {
+        let operation = match object.api().create(call, name, &body).await {
             Ok(operation) => operation,
             Err(error) if error.may_have_applied && is_generated => {
-                return self.reclaim(news, wanted, error).await;
+                return Ok((self.recover_lost_reply(error).await?, PendingCreate::default()));
             }
             Err(error) if error.code == Code::AlreadyExists => {
-                return Err(self.name_or_slot_taken(error).await);
+                return Err(self.conflict(error).await);
             }
-            Err(error) => {
-                let mut failure = self.cannot("create", &error);
-                if error.may_have_applied {
-                    failure.message += &format!(
-                        "\nThe request may have taken effect. If the object exists and is yours, \
-                         take it in: {}",
-                        self.import_command()
-                    );
-                }
-                return Err(Setback::Clean(failure));
-            }
+            Err(error) => return Err(self.refused(&error)),
         };
-        let started = Creation::of(&operation);
-        let ended = client.finish(self.call, operation).await;
+        let started = PendingCreate::of(&operation);
+        let ended = object.api().finish(call, operation).await;
         let ended = ended
-            .map_err(|error| Setback::Partial(self.cannot("finish creating", error), started))?;
-        let creation = Creation::of(&ended);
-        let partial = |failure| Setback::Partial(failure, creation);
+            .map_err(|error| MayHaveCreated(object.cannot("finish creating", error), started))?;
+        let pending = PendingCreate::of(&ended);
         match ended.error() {
-            Some(error) if error.code == Code::AlreadyExists => {
-                Err(self.name_or_slot_taken(error).await)
-            }
-            Some(error) => Err(partial(self.cannot("create", error))),
-            None => self.written(ended).await.map_err(partial),
+            Some(error) if error.code == Code::AlreadyExists => Err(self.conflict(error).await),
+            Some(error) => Err(MayHaveCreated(object.cannot("create", error), pending)),
+            None => match object.get_after(ended).await {
+                Ok(created) => Ok((created, pending)),
+                Err(failure) => Err(MayHaveCreated(failure, pending)),
+            },
         }
     }
 
-    /// The object after a successful operation.
-    pub(super) async fn written(&self, operation: Operation) -> Result<Value, Failure> {
-        match operation.into_object().filter(|_| self.resource.operation_is_complete) {
-            Some(object) => Ok(object),
-            None => self.get_existing().await,
-        }
-    }
-
-    /// After a lost reply. The API has no request ids, so the only proof that an object is ours is
-    /// that it has the name we made up and is exactly what we asked for.
-    async fn reclaim(&self, news: &Value, wanted: &Value, error: Error) -> Result<Value, Setback> {
-        let partial = |failure| Setback::Partial(failure, Creation::default());
-        if error.code != Code::AlreadyExists {
-            return Err(partial(self.cannot("create", error)));
-        }
-        let Some(object) = self.get().await.map_err(partial)? else {
-            return Err(partial(self.cannot("create", error)));
+    /// The API has no request ids. So after a lost reply, the only proof that an object is ours is
+    /// that it has the name that we generated, and is exactly what we asked for.
+    async fn recover_lost_reply(&self, error: Error) -> Result<Wire, CreateError> {
+        let Self { object, news, wanted, .. } = *self;
+        let unsure = |failure| CreateError::MayHaveCreated(failure, PendingCreate::default());
+        let found = match error.code {
+            Code::AlreadyExists => object.get().await.map_err(unsure)?,
+            _ => None,
         };
-        let (live, mut numbers) = (self.live(&object), ProjectNumbers::default());
-        project_pairs(&self.resource.fields, wanted, &live, &mut numbers);
+        let found = found.ok_or_else(|| unsure(object.cannot("create", error)))?;
+        let (live, mut resolver) = (object.decode(&found), Resolver::new(object));
+        resolver.learn(wanted, &live);
         let edit = Edit { old_inputs: news, old_outputs: &live, news, ignore_changes: &[] };
-        let plan = self.plan(edit, &mut numbers).await.map_err(partial)?;
-        if plan.changes.is_empty() { Ok(object) } else { Err(self.taken(OWN_PREDECESSOR)) }
-    }
-
-    /// The API also answers 409 when a sibling has the same `unique` fields.
-    async fn name_or_slot_taken(&self, error: Error) -> Setback {
-        if !self.resource.unique.is_empty() && matches!(self.get().await, Ok(None)) {
-            return Setback::Clean(self.cannot("create", error));
+        let plan = resolver.plan(Purpose::Write, edit).await.map_err(unsure)?;
+        if plan.changes.is_empty() {
+            Ok(found)
+        } else {
+            Err(self.already_exists(MAY_BE_THE_OLD_OBJECT))
         }
-        self.taken(if error.may_have_applied { LOST_REPLY } else { OWN_PREDECESSOR })
     }
 
-    fn taken(&self, caveat: &str) -> Setback {
-        Setback::Clean(Failure::new(format!(
-            "{} already exists. Choose another name, or take it in: {}\n{caveat}",
-            self.name,
+    /// The API answers 409 when the name is taken, and also when another object has the same
+    /// values in the resource's unique fields.
+    async fn conflict(&self, error: Error) -> CreateError {
+        let object = self.object;
+        if !object.resource.unique.is_empty() && matches!(object.get().await, Ok(None)) {
+            return CreateError::NothingCreated(object.cannot("create", error));
+        }
+        self.already_exists(if error.may_have_applied {
+            MAY_BE_OURS
+        } else {
+            MAY_BE_THE_OLD_OBJECT
+        })
+    }
+
+    fn refused(&self, error: &Error) -> CreateError {
+        let mut failure = self.object.cannot("create", error);
+        if error.may_have_applied {
+            failure.message += &format!(
+                "\nThe request may have taken effect. If the object exists and is yours, import \
+                 it: {}",
+                self.import_command()
+            );
+        }
+        CreateError::NothingCreated(failure)
+    }
+
+    fn already_exists(&self, caveat: &str) -> CreateError {
+        CreateError::NothingCreated(Failure::new(format!(
+            "{} already exists. Choose another name, or import it: {}\n{caveat}",
+            self.object.name,
             self.import_command()
         )))
     }
 
     fn import_command(&self) -> String {
-        let logical_name = self.call.urn.splitn(4, "::").nth(3).unwrap_or("NAME");
-        let is_plain = logical_name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-        let logical_name = match is_plain {
-            true => logical_name.to_owned(),
-            false => format!("'{}'", logical_name.replace('\'', r"'\''")),
+        let Object { call, resource, name, .. } = self.object;
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+        let logical_name = match call.logical_name.chars().all(is_plain) {
+            true => call.logical_name.clone(),
+            false => format!("'{}'", call.logical_name.replace('\'', r"'\''")),
         };
-        format!("pulumi import {} {logical_name} {}", self.resource.token(), self.name)
+        format!("pulumi import {} {logical_name} {name}", resource.token())
     }
 }
 
-/// The canonical form of checked inputs, with every label that they ask for.
-fn wanted(resource: &Resource, news: &Value) -> Value {
-    let mut wanted = Scope::of_inputs(news, None).read(&resource.fields, news);
-    wanted.set("labels", labels::wanted(news).or_null());
+/// What checked inputs mean for a new object.
+pub fn wanted(resource: &Resource, news: &Spelled) -> Canonical {
+    let place = place_of(news, None, &ProjectNumbers::NONE);
+    let mut wanted = Reader::new(&place).inputs(&resource.fields, news);
+    if let Some(labels) = resource.labels {
+        wanted.set(Labels::INPUT, labels.wanted(news).or_null());
+    }
     wanted
+}
+
+fn predict(
+    provider: &Provider,
+    resource: &Resource,
+    name: Option<&Name>,
+    (news, wanted): (&Spelled, &Canonical),
+    missing: MissingOutputs,
+) -> Result<Spelled, Failure> {
+    let place = place_of(news, None, &ProjectNumbers::NONE);
+    let observer = Observer { resource, defaults: &provider.defaults, place };
+    // The inputs are only compared with themselves here, which needs no project numbers.
+    let outputs = observer.predict(name, (news, wanted), &Spelled::Null, missing);
+    outputs.map_err(|_| Failure::new("the inputs name one project both by id and by number"))
 }

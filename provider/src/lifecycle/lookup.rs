@@ -1,76 +1,102 @@
 //! Functions that read objects without managing them.
 
-use super::{Failure, Object, Provider};
+use super::object::Object;
+use super::resolver::Resolver;
+use super::{Failure, Provider};
+use crate::behaviours::Resource;
+use crate::behaviours::naming::NAME;
+use crate::behaviours::placement::{LOCATION, PROJECT, no_project};
 use crate::call::Call;
-use crate::meaning::{Name, ProjectNumbers};
-use crate::model::{Kind, Lookup, Problem, Value};
-use crate::plan::canonical::Scope;
-use crate::plan::no_project;
+use crate::google::Name;
+use crate::kinds::GLOBAL;
+use crate::model::{Canonical, Field, Kind, Problem, Spelled, Value, Wire};
+use crate::plan::Reader;
+
+/// The declaration of such a function.
+pub struct Lookup {
+    /// The last part of its token, such as `getCertificates`.
+    pub name: &'static str,
+    pub about: &'static str,
+    pub resource: &'static Resource,
+    pub arguments: Vec<Field>,
+    /// If it finds many objects, the result that lists them. Otherwise the object is the result.
+    pub listed_as: Option<&'static str>,
+    /// What is reported of each object. Each field's `api_name` is the output to take it from.
+    pub reported: Vec<Field>,
+}
 
 impl Provider {
-    pub async fn look_up(
+    pub(crate) async fn look_up(
         &self,
-        call: &Call<'_>,
+        call: &Call,
         lookup: &Lookup,
-        arguments: &Value,
-    ) -> Result<Value, Failure> {
-        let (mut given, problems) = Scope::default().read_strictly(&lookup.arguments, arguments);
+        arguments: &Spelled,
+    ) -> Result<Spelled, Failure> {
+        let (given, problems) = Reader::new(&()).validate(&lookup.arguments, arguments);
         if !problems.is_empty() {
             return Err(Failure::all(&problems));
         }
-        let project = given.get("project").text().or(self.policy.default_project());
+        let project = given.get(PROJECT).text().or(self.defaults.any_project());
         let project = project.ok_or_else(|| Failure::new(no_project()))?;
-        let location = given.get("location").text().or(given.get("region").text());
-        let name = Name {
-            project: project.to_owned(),
-            location: location.unwrap_or("global").to_owned(),
-            parent: None,
-            collection: lookup.resource.collection.to_owned(),
-            id: given.get("name").text().unwrap_or_default().to_owned(),
-        };
-        let object = |name| Object { provider: self, call, resource: lookup.resource, name };
-        let Some(listed_as) = lookup.listed_as else {
-            return object(name).look_up(lookup, &given).await;
-        };
-
-        let path = name.collection_path();
-        let listed =
-            self.client.list(call, &path, given.get("filter").text().unwrap_or_default()).await;
-        let listed =
-            listed.map_err(|error| Failure::new(format!("cannot list {path}: {error}")))?;
-        let found = listed.iter().filter_map(|found| {
-            let Name { location, id, .. } = Name::parse(found.get("name").text()?)?;
-            Some(object(Name { location, id, ..name.clone() }).report(lookup, found))
-        });
-        given.set(listed_as, found.collect::<Vec<_>>());
-        given.set("id", path);
-        Ok(given)
+        let location = given.get(LOCATION).text().or(given.get("region").text()).unwrap_or(GLOBAL);
+        let id = given.get(NAME).text().unwrap_or_default();
+        let name = Name::new(project, location, lookup.resource.collection, id);
+        let object = Object { provider: self, call, resource: lookup.resource, name };
+        match lookup.listed_as {
+            Some(listed_as) => lookup.find_all(&object, &given, listed_as).await,
+            None => lookup.find_one(&object, &given).await,
+        }
     }
 }
 
-impl Object<'_> {
-    async fn look_up(&self, lookup: &Lookup, given: &Value) -> Result<Value, Failure> {
-        let missing =
-            || Failure::new(format!("{} was not found. Check its name and place", self.name));
-        let found = self.report(lookup, &self.get().await?.ok_or_else(missing)?);
-        let scope = Scope::default();
-        let canonical = scope.read(&lookup.arguments, &found);
-        match given.entries().find(|(key, value)| canonical.get(key) != *value) {
+impl Lookup {
+    async fn find_one(&self, object: &Object<'_>, given: &Canonical) -> Result<Spelled, Failure> {
+        let name = &object.name;
+        let missing = || Failure::new(format!("{name} was not found. Check its name and place"));
+        let result = self.report(object, &object.get().await?.ok_or_else(missing)?).await?;
+        let actual = Reader::new(&()).inputs(&self.arguments, &result);
+        match given.entries().find(|(key, value)| actual.get(key) != *value) {
             Some((key, _)) => {
-                let predicate = format!("is not that of {}. Correct it or leave it out", self.name);
-                Err(Failure::new(Problem::at(&[key], predicate)))
+                let message = format!("is not that of {name}. Correct it or leave it out");
+                Err(Failure::new(Problem::at(&[key], message)))
             }
-            None => Ok(found),
+            None => Ok(result),
         }
     }
 
-    /// The outputs that an import would give, cut down to what the look-up reports.
-    fn report(&self, lookup: &Lookup, object: &Value) -> Value {
-        let live = self.live(object);
-        let observed = self.observe(&Value::Null, &live, &ProjectNumbers::default());
-        let mut outputs = observed.map_or(live, |observed| observed.outputs);
-        outputs.set("id", self.name.to_string());
-        let reported = lookup.reported.iter().map(|field| {
+    /// Lists the collection of `pattern`, whose own id means nothing.
+    async fn find_all(
+        &self,
+        pattern: &Object<'_>,
+        given: &Canonical,
+        listed_as: &str,
+    ) -> Result<Spelled, Failure> {
+        let path = pattern.name.collection_path();
+        let filter = given.get("filter").text().unwrap_or_default();
+        let listed = pattern.api().list(pattern.call, &path, filter).await;
+        let listed =
+            listed.map_err(|error| Failure::new(format!("cannot list {path}: {error}")))?;
+        let mut reports = Vec::new();
+        for found in &listed {
+            let name = found.get("name").text().and_then(Name::parse);
+            let Name { location, id, .. } = name.ok_or_else(|| {
+                Failure::new(format!("cannot list {path}: an object in it has a malformed name"))
+            })?;
+            let object = Object { name: Name { location, id, ..pattern.name.clone() }, ..*pattern };
+            reports.push(self.report(&object, found).await?);
+        }
+        let mut result = given.spell();
+        result.set(listed_as, reports);
+        result.set("id", path);
+        Ok(result)
+    }
+
+    /// The outputs that an import would give, cut down to what the function reports.
+    async fn report(&self, object: &Object<'_>, found: &Wire) -> Result<Spelled, Failure> {
+        let observed = Resolver::new(object).observe(&Value::Null, &object.decode(found)).await;
+        let mut outputs = observed?.outputs;
+        outputs.set("id", object.name.to_string());
+        let reported = self.reported.iter().map(|field| {
             let value = match (&field.kind, outputs.get(field.api_name)) {
                 (Kind::List(_), Value::Null) => Value::List(Vec::new()),
                 (Kind::List(_), one @ Value::Object(_)) => vec![one.clone()].into(),
@@ -79,6 +105,6 @@ impl Object<'_> {
             };
             (field.name, value)
         });
-        reported.filter(|(_, value)| !value.is_null()).collect()
+        Ok(reported.filter(|(_, value)| !value.is_null()).collect())
     }
 }

@@ -1,130 +1,115 @@
-//! One cloud object, as seen from one call.
+//! One object in Google Cloud, as one call sees it. Every operation is built on this.
 
 use std::fmt::Display;
 
+use super::observer::Observer;
 use super::{Failure, Provider, State};
+use crate::behaviours::Resource;
+use crate::behaviours::identity::{parse_id, set_id_fields};
 use crate::call::Call;
-use crate::google::wire;
-use crate::meaning::{Name, ProjectNumbers, Undecided};
-use crate::model::{Field, Resource, Value};
-use crate::plan::canonical::Scope;
-use crate::plan::{Observed, Observer, Pair, identity, project_pairs};
+use crate::google::{CertificateManager, Name, Operation, ProjectNumbers, wire};
+use crate::kinds::Place;
+use crate::model::{Canonical, Field, Spelled, Wire};
 
 pub struct Object<'a> {
-    pub(super) provider: &'a Provider,
-    pub(super) call: &'a Call<'a>,
-    pub(super) resource: &'a Resource,
-    pub(super) name: Name,
+    pub provider: &'a Provider,
+    pub call: &'a Call,
+    pub resource: &'a Resource,
+    pub name: Name,
 }
 
-impl Provider {
-    /// The object that a resource's id names.
-    pub fn object<'a>(
-        &'a self,
-        call: &'a Call<'a>,
+impl<'a> Object<'a> {
+    /// The object that a resource's `id` names.
+    pub fn new(
+        provider: &'a Provider,
+        call: &'a Call,
         resource: &'a Resource,
         id: &str,
-    ) -> Result<Object<'a>, Failure> {
-        let name = identity::parse_id(resource, id, self.policy.default_project());
-        Ok(Object { provider: self, call, resource, name: name.map_err(Failure::new)? })
-    }
-}
-
-impl Object<'_> {
-    /// The API's object as it is now.
-    pub(super) async fn get(&self) -> Result<Option<Value>, Failure> {
-        let found = self.provider.client.get(self.call, &self.name.to_string()).await;
-        found.map_err(|error| self.cannot("read", error))
+    ) -> Result<Self, Failure> {
+        let name = parse_id(resource, id, provider.defaults.any_project()).map_err(Failure::new)?;
+        Ok(Self { provider, call, resource, name })
     }
 
-    /// As [`get`](Self::get), for an object that state says is there.
-    pub(super) async fn get_existing(&self) -> Result<Value, Failure> {
+    pub fn api(&self) -> &'a CertificateManager {
+        &self.provider.google.certificate_manager
+    }
+
+    /// The object as it is now, or `None` if it does not exist.
+    pub async fn get(&self) -> Result<Option<Wire>, Failure> {
+        self.api().get(self.call, &self.name).await.map_err(|error| self.cannot("read", error))
+    }
+
+    /// As [`get`](Self::get), for an object that state says exists.
+    pub async fn get_existing(&self) -> Result<Wire, Failure> {
         self.get().await?.ok_or_else(|| self.gone())
     }
 
-    /// The API's object in the shape of outputs.
-    pub(super) fn live(&self, object: &Value) -> Value {
+    /// The object after a successful `operation`.
+    pub async fn get_after(&self, operation: Operation) -> Result<Wire, Failure> {
+        match operation.into_object().filter(|_| self.resource.operation_has_object) {
+            Some(object) => Ok(object),
+            None => self.get_existing().await,
+        }
+    }
+
+    /// The API's object under the names of the resource's outputs.
+    pub fn decode(&self, object: &Wire) -> Spelled {
         let mut live = wire::decode(&self.resource.fields, object);
-        identity::stamp(self.resource, &self.name, &mut live);
+        set_id_fields(self.resource, &self.name, &mut live);
         (self.resource.derive)(&mut live, Some(&self.name.to_string()));
         live
     }
 
-    /// The body that writes `fields` of canonical `wanted`, with a key from `inputs` or from Check.
-    pub(super) fn body(
+    /// The request body that writes `fields` of `wanted`. If that needs a private key, it is taken
+    /// from `inputs`, or is the write-only key that Check saw.
+    pub fn encode(
         &self,
         fields: &[&Field],
-        wanted: &Value,
-        inputs: &[&Value],
-    ) -> Result<Value, Failure> {
+        wanted: &Canonical,
+        inputs: &[&Spelled],
+    ) -> Result<Wire, Failure> {
         let mut wanted = wanted.clone();
-        let is_written = |pair: &Pair<'_>| fields.iter().any(|field| field.name == pair.block.name);
-        let key = match Pair::of(self.resource).filter(is_written) {
-            Some(pair) => {
-                let given = inputs.iter().flat_map(|inputs| pair.keys_in(inputs));
-                let available = given.chain(self.provider.recall(self.call).withheld);
-                pair.key_to_send(&mut wanted, available).map_err(Failure::new)?
-            }
-            None => None,
-        };
-        let key = key.map(|key| key.expose_pem()).unwrap_or_default();
-        self.call.redactor().add_credential(&key);
-        Ok(wire::encode(fields.iter().copied(), &wanted, &key))
+        if let Some(pair) = &self.resource.key_pair
+            && fields.iter().any(|field| field.name == pair.block)
+        {
+            let mut keys = Vec::from_iter(self.provider.memory.resources.write_only_key(self.call));
+            inputs.iter().for_each(|inputs| keys.extend(pair.halves(inputs).private_keys()));
+            pair.prepare_request(&mut wanted, &keys).map_err(Failure::new)?;
+        }
+        let body = wire::encode(fields.iter().copied(), &wanted).map_err(Failure::new)?;
+        // A server may echo the request in an error.
+        if let Some(pair) = &self.resource.key_pair
+            && let Some(key) = body.get(pair.block).get(pair.key.api_name).text()
+        {
+            self.call.redactor().add_credential(key);
+        }
+        Ok(body)
     }
 
-    pub(super) fn observe(
-        &self,
-        inputs: &Value,
-        live: &Value,
-        numbers: &ProjectNumbers,
-    ) -> Result<Observed, Undecided> {
-        let scope = Scope::of_name(&self.name);
-        self.provider.observer(self.resource, &scope, numbers).observe(inputs, live)
+    /// The stored `outputs` or, if they have lost the chain, the live object's.
+    pub async fn outputs_or_live(&self, outputs: &Spelled) -> Result<Spelled, Failure> {
+        match self.resource.pulumi_gcp.is_some_and(|it| it.has_lost_chain(self.resource, outputs)) {
+            true => Ok(self.decode(&self.get_existing().await?)),
+            false => Ok(outputs.clone()),
+        }
     }
 
-    /// The outputs after a write of canonical `sent`. This cannot fail, since the write is done.
-    pub(super) async fn outputs_after(
-        &self,
-        news: &Value,
-        sent: &Value,
-        object: &Value,
-        mut numbers: ProjectNumbers,
-    ) -> Value {
-        let live = self.live(object);
-        project_pairs(&self.resource.fields, sent, &live, &mut numbers);
-        let observed =
-            self.decide(&mut numbers, |numbers| self.observe(news, &live, numbers)).await;
-        observed.map_or(live, |observed| observed.outputs)
+    pub fn observer(&self, numbers: &ProjectNumbers) -> Observer<'a> {
+        let (resource, defaults) = (self.resource, &self.provider.defaults);
+        Observer { resource, defaults, place: Place::of(&self.name, numbers) }
     }
 
-    pub(super) fn state(&self, inputs: &Value, outputs: Value) -> State {
+    pub fn state(&self, inputs: &Spelled, outputs: Spelled) -> State {
         State { id: self.name.to_string(), inputs: inputs.clone(), outputs }
     }
 
-    /// `failure`, with the object kept in state.
-    pub(super) fn partly(&self, failure: Failure, inputs: &Value, outputs: Value) -> Failure {
-        Failure { partial: Some(Box::new(self.state(inputs, outputs))), ..failure }
-    }
-
-    pub(super) fn cannot(&self, verb: &str, cause: impl Display) -> Failure {
+    /// The failure "cannot VERB NAME: CAUSE".
+    pub fn cannot(&self, verb: &str, cause: impl Display) -> Failure {
         Failure::new(format!("cannot {verb} {}: {cause}", self.name))
     }
 
-    pub(super) fn gone(&self) -> Failure {
-        Failure::new(format!(
-            "{} no longer exists. Run `pulumi refresh`, then `pulumi up`",
-            self.name
-        ))
-    }
-}
-
-impl Provider {
-    pub(super) fn observer<'a>(
-        &'a self,
-        resource: &'a Resource,
-        scope: &'a Scope,
-        numbers: &'a ProjectNumbers,
-    ) -> Observer<'a> {
-        Observer { resource, policy: &self.policy, scope, numbers }
+    pub fn gone(&self) -> Failure {
+        let remedy = "Run `pulumi refresh`, then `pulumi up`";
+        Failure::new(format!("{} no longer exists. {remedy}", self.name))
     }
 }

@@ -2,64 +2,73 @@
 
 use std::time::Duration;
 
-use super::unfinished::Creation;
-use super::{Failure, Object, State};
-use crate::meaning::{Name, ProjectNumbers, is_project_number};
-use crate::model::{Stage, Value};
-use crate::plan::canonical::Scope;
-use crate::plan::{Observed, hidden};
+use super::object::Object;
+use super::observer::Observed;
+use super::pending_create::PendingCreate;
+use super::resolver::Resolver;
+use super::{Failure, Provider, State};
+use crate::behaviours::{Issuance, Resource, Stage};
+use crate::call::Call;
+use crate::model::Spelled;
 
-impl Object<'_> {
-    /// `None` only when the API says that there is no such object. An import has no `inputs`.
-    pub async fn read(&self, inputs: &Value, outputs: &Value) -> Result<Option<State>, Failure> {
-        let unfinished = |what: &str, inputs: &Value, outputs: Value| {
-            let message = format!("{} {what}. `pulumi up` carries on from here", self.name);
-            Err(self.partly(Failure::new(message), inputs, outputs))
-        };
-        let object = if let Some(creation) = Creation::read(outputs) {
-            let fate = self.fate(&creation, Duration::ZERO).await?;
-            if fate.is_still_creating {
-                return unfinished("is still being created", inputs, outputs.clone());
+struct Read<'a> {
+    object: &'a Object<'a>,
+    inputs: &'a Spelled,
+    outputs: &'a Spelled,
+}
+
+impl Provider {
+    /// Refreshes the stored `inputs` and `outputs` of the object `id`. For an import, both are
+    /// null. Returns `None` only when the API says that there is no such object.
+    pub async fn read(
+        &self,
+        call: &Call,
+        resource: &Resource,
+        id: &str,
+        (inputs, outputs): (&Spelled, &Spelled),
+    ) -> Result<Option<State>, Failure> {
+        Read { object: &Object::new(self, call, resource, id)?, inputs, outputs }.run().await
+    }
+}
+
+impl Read<'_> {
+    async fn run(&self) -> Result<Option<State>, Failure> {
+        let Self { object, inputs, outputs } = *self;
+        let found = if let Some(pending) = PendingCreate::recorded(outputs) {
+            let status = pending.status(object, Duration::ZERO).await?;
+            if status.is_still_running {
+                return Err(self.unfinished("is still being created", inputs, outputs.clone()));
             }
-            fate.object
+            status.object
         } else {
-            let found = self.provider.client.read(self.call, &self.name).await;
-            found.map_err(|error| self.cannot("read", error))?
+            let listings = &object.provider.memory.listings;
+            let found = listings.read(object.api(), object.call, &object.name).await;
+            found.map_err(|error| object.cannot("read", error))?
         };
 
-        // A clean read would end the wait, and the engine would delete the serving predecessor.
-        let readiness = self.resource.readiness.as_ref();
-        let awaited = readiness.filter(|_| !outputs.get(hidden::WAITING).is_null());
-        let Some(object) = object else {
-            return match awaited {
-                Some(_) => unfinished("went before it was ACTIVE", inputs, outputs.clone()),
-                None => Ok(None),
-            };
+        // While a wait for issuance is unfinished, Read must fail. If it succeeded, the engine
+        // would take the create for complete, and delete the old certificate that is still serving.
+        let awaited = object.resource.issuance.filter(|_| Issuance::is_waiting(outputs));
+        let Some(found) = found else {
+            let deleted =
+                || self.unfinished("was deleted before it was ACTIVE", inputs, outputs.clone());
+            return awaited.map_or(Ok(None), |_| Err(deleted()));
         };
-        let live = self.live(&object);
-        let mut numbers = self.known_numbers(inputs, outputs);
+        let live = object.decode(&found);
+        let mut resolver = Resolver::from_state(object, inputs, outputs);
         if inputs.is_unset() {
-            self.learn_own_number(&live, &mut numbers).await;
+            resolver.learn_own_number(&live).await;
         }
-        let Observed { inputs, mut outputs } =
-            self.decide(&mut numbers, |numbers| self.observe(inputs, &live, numbers)).await?;
-        if awaited.is_some_and(|readiness| (readiness.stage)(&outputs) != Stage::Ready) {
-            outputs.set(hidden::WAITING, true);
-            return unfinished("is not ACTIVE yet", &inputs, outputs);
+        let Observed { inputs, mut outputs } = resolver.observe(inputs, &live).await?;
+        if awaited.is_some_and(|issuance| issuance.stage(&outputs) != Stage::Active) {
+            Issuance::record_waiting(&mut outputs);
+            return Err(self.unfinished("is not ACTIVE yet", &inputs, outputs));
         }
-        Ok(Some(self.state(&inputs, outputs)))
+        Ok(Some(object.state(&inputs, outputs)))
     }
 
-    /// Lets an import spell references with the project's id, as a person would. If Resource
-    /// Manager will not say, they keep the number, which is as correct.
-    async fn learn_own_number(&self, live: &Value, numbers: &mut ProjectNumbers) {
-        let inputs = Scope::of_name(&self.name).read(&self.resource.fields, live);
-        let mut references = inputs.all_texts().into_iter().filter_map(Name::parse);
-        if !is_project_number(&self.name.project)
-            && references.any(|reference| is_project_number(&reference.project))
-            && let Ok(number) = self.project_number(&self.name.project).await
-        {
-            numbers.confirm(&self.name.project, &number);
-        }
+    fn unfinished(&self, status: &str, inputs: &Spelled, outputs: Spelled) -> Failure {
+        let message = format!("{} {status}. `pulumi up` carries on from here", self.object.name);
+        Failure::new(message).keeping(self.object.state(inputs, outputs))
     }
 }

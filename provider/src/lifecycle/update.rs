@@ -1,134 +1,172 @@
-//! Update. It writes what the preview showed and nothing else, with the smallest mask.
+//! Update. It writes the fields that the preview showed, and no others.
 
 use std::time::Duration;
 
-use super::create::Succession;
-use super::unfinished::Creation;
-use super::{Failure, Object};
+use super::create::{self, Create, ReplacementContext};
+use super::object::Object;
+use super::pending_create::PendingCreate;
+use super::planner::{Edit, Purpose};
+use super::resolver::Resolver;
+use super::review::review;
+use super::wait::Wait;
+use super::{Failure, Provider};
+use crate::behaviours::{Issuance, Resource};
+use crate::call::Call;
 use crate::google::{Error, MOST_RETRIES, Operation, backoff};
-use crate::meaning::ProjectNumbers;
-use crate::model::{Field, Value};
-use crate::plan::canonical::Scope;
-use crate::plan::{Gaps, Plan, hidden};
+use crate::model::{Canonical, Field, Spelled, Wire};
+use crate::plan::{MissingOutputs, Plan};
 
-/// What the engine passes to Diff and to Update.
-#[derive(Clone, Copy)]
-pub struct Edit<'a> {
-    pub old_inputs: &'a Value,
-    pub old_outputs: &'a Value,
-    pub news: &'a Value,
-    pub ignore_changes: &'a [String],
+struct Update<'a> {
+    object: &'a Object<'a>,
+    edit: Edit<'a>,
+    resolver: Resolver<'a>,
 }
 
-impl Object<'_> {
-    pub async fn preview_update(&self, edit: Edit<'_>) -> Result<Value, Failure> {
-        let mut numbers = self.known_numbers(edit.old_inputs, edit.old_outputs);
-        let old_outputs = &self.unwiped(edit.old_outputs).await?;
-        let plan = self.plan(Edit { old_outputs, ..edit }, &mut numbers).await?;
-        let is_unfinished =
-            [hidden::CREATING, hidden::WAITING].map(|key| !old_outputs.get(key).is_null());
-        let before = if is_unfinished.contains(&true) { &Value::Null } else { old_outputs };
-        let scope = Scope::of_name(&self.name);
-        self.decide(&mut numbers, |numbers| {
-            let observer = self.provider.observer(self.resource, &scope, numbers);
-            observer.predict(Some(&self.name), edit.news, &plan.wanted, before, Gaps::Unknown)
-        })
-        .await
+impl Provider {
+    /// The outputs that an update would give, as far as they are known.
+    pub(crate) async fn preview_update(
+        &self,
+        call: &Call,
+        resource: &Resource,
+        id: &str,
+        edit: Edit<'_>,
+    ) -> Result<Spelled, Failure> {
+        Update::new(&Object::new(self, call, resource, id)?, edit).preview().await
     }
 
-    /// Returns the new outputs. A failure leaves the old state, unless it is that of a wait.
-    pub async fn update(&self, edit: Edit<'_>) -> Result<Value, Failure> {
-        let creation = Creation::read(edit.old_outputs);
-        let was_waiting = !edit.old_outputs.get(hidden::WAITING).is_null();
-        let is_replacement = creation.as_ref().is_some_and(|creation| creation.is_replacement);
-        let object = match &creation {
-            // Success lets the engine delete the predecessor, so only the operation's end will do.
-            Some(creation) if is_replacement => self.fate(creation, Duration::MAX).await?.object,
-            Some(creation) => self.fate(creation, self.patience()).await?.object,
-            None => self.get().await?,
-        };
-        let Some(object) = object else {
-            let succession = Succession { is_replacement, of_serving: was_waiting };
-            return match creation.is_some() || was_waiting {
-                true => self.create(edit.news, succession).await,
-                false => Err(self.gone()),
-            };
-        };
-        let mut numbers = self.known_numbers(edit.old_inputs, edit.old_outputs);
-        let old_outputs = &match creation {
-            Some(_) => self.live(&object),
-            None => self.unwiped(edit.old_outputs).await?,
-        };
-        let previewed = self.plan(Edit { old_outputs, ..edit }, &mut numbers).await?;
+    /// Returns the new outputs. After a failure the engine keeps the old ones, unless the failure
+    /// is that of a wait for issuance.
+    pub(crate) async fn update(
+        &self,
+        call: &Call,
+        resource: &Resource,
+        id: &str,
+        edit: Edit<'_>,
+    ) -> Result<Spelled, Failure> {
+        Update::new(&Object::new(self, call, resource, id)?, edit).run().await
+    }
+}
 
-        // Drift that no refresh has shown is not ours to undo here. The outputs will record it.
-        let untouched = self.resource.fields.iter().filter(|field| !previewed.touches(field.name));
+impl<'a> Update<'a> {
+    fn new(object: &'a Object<'a>, edit: Edit<'a>) -> Self {
+        let resolver = Resolver::from_state(object, edit.old_inputs, edit.old_outputs);
+        Self { object, edit, resolver }
+    }
+
+    async fn preview(mut self) -> Result<Spelled, Failure> {
+        let Self { object, edit, .. } = self;
+        let old_outputs = &object.outputs_or_live(edit.old_outputs).await?;
+        let plan = self.resolver.plan(Purpose::Write, Edit { old_outputs, ..edit }).await?;
+        let is_unfinished =
+            PendingCreate::recorded(old_outputs).is_some() || Issuance::is_waiting(old_outputs);
+        let before = if is_unfinished { &Spelled::Null } else { old_outputs };
+        let (name, inputs) = (Some(&object.name), (edit.news, &plan.wanted));
+        let predict = |numbers: &_| {
+            object.observer(numbers).predict(name, inputs, before, MissingOutputs::Unknown)
+        };
+        self.resolver.resolve(predict).await
+    }
+
+    async fn run(mut self) -> Result<Spelled, Failure> {
+        let Self { object, edit, .. } = self;
+        let (news, wanted) = (edit.news, &create::wanted(object.resource, edit.news));
+        let pending = PendingCreate::recorded(edit.old_outputs);
+        let was_waiting = Issuance::is_waiting(edit.old_outputs);
+        let Some(found) = self.find(pending.as_ref()).await? else {
+            if pending.is_none() && !was_waiting {
+                return Err(object.gone());
+            }
+            let is_replacement = pending.is_some_and(|pending| pending.is_replacement);
+            let replacing = ReplacementContext { is_replacement, old_is_serving: was_waiting };
+            return Create { object, news, wanted, replacing }.run().await;
+        };
+        let old_outputs = &match pending {
+            Some(_) => object.decode(&found),
+            None => object.outputs_or_live(edit.old_outputs).await?,
+        };
+        let previewed = self.resolver.plan(Purpose::Write, Edit { old_outputs, ..edit }).await?;
+
+        // Drift that no refresh has shown to the user is not undone. The new outputs record it.
+        let untouched = object.resource.fields.iter().filter(|it| !is_planned(&previewed, it));
         let mut ignore_changes = edit.ignore_changes.to_vec();
         ignore_changes.extend(untouched.map(|field| field.name.to_owned()));
-        let edit = Edit { ignore_changes: &ignore_changes, ..edit };
 
-        let (object, sent) = self.converge(object, edit, &mut numbers).await?;
-        let outputs = self.outputs_after(edit.news, &sent, &object, numbers).await;
-        let wanted = Scope::of_name(&self.name).read(&self.resource.fields, edit.news);
-        match self.must_wait(&wanted, was_waiting) {
-            true => self.wait_until_ready(edit.news, outputs).await,
-            false => Ok(outputs),
+        let (written, sent) = self.write(found, &ignore_changes).await?;
+        let outputs = self.resolver.outputs_after_write(news, &sent, &written).await?;
+        match object.resource.issuance.filter(|it| it.must_wait(wanted, was_waiting)) {
+            Some(issuance) => Wait { object, issuance, news }.run(outputs).await,
+            None => Ok(outputs),
         }
     }
 
-    /// Writes until `object` has the edit. Returns it, and the canonical fields that were sent.
+    /// The live object. If its create is pending, that is first given time to end.
+    async fn find(&self, pending: Option<&PendingCreate>) -> Result<Option<Wire>, Failure> {
+        let Some(pending) = pending else { return self.object.get().await };
+        // Once we report success for a replacement, the engine deletes the old object.
+        let longest_wait = match pending.is_replacement {
+            true => Duration::MAX,
+            false => PendingCreate::short_wait(self.object.call),
+        };
+        Ok(pending.status(self.object, longest_wait).await?.object)
+    }
+
+    /// Patches `found`, and returns the result with the fields that were sent.
     ///
-    /// Each try starts from a fresh read. So it has the current etag and other people's latest
+    /// Each attempt starts from a fresh read. So it has the current etag and other people's latest
     /// labels, and a write whose reply was lost is not made twice.
-    async fn converge(
-        &self,
-        mut object: Value,
-        edit: Edit<'_>,
-        numbers: &mut ProjectNumbers,
-    ) -> Result<(Value, Value), Failure> {
+    async fn write(
+        &mut self,
+        mut found: Wire,
+        ignore_changes: &[String],
+    ) -> Result<(Wire, Canonical), Failure> {
+        let Self { object, edit, .. } = *self;
         let mut pauses = backoff().take(MOST_RETRIES);
         loop {
-            let live = self.live(&object);
-            let mut plan = self.plan(Edit { old_outputs: &live, ..edit }, numbers).await?;
+            let edit = Edit { old_outputs: &object.decode(&found), ignore_changes, ..edit };
+            let mut plan = self.resolver.plan(Purpose::Write, edit).await?;
             let mask = self.mask(&plan)?;
             if mask.is_empty() && plan.problems.is_empty() {
-                return Ok((object, Value::Null));
+                return Ok((found, Canonical::Null));
             }
-            // Only now is the live object certain, so what Diff allowed is judged again.
-            self.review(&plan).await?;
-            let mut body = self.body(&mask, &plan.wanted, &[edit.news, edit.old_inputs])?;
-            body.set("etag", object.get("etag").clone());
+            // Diff judged the stored outputs, which may be out of date. This judges the live object.
+            review(object, &plan).await?;
+            let mut body = object.encode(&mask, &plan.wanted, &[edit.news, edit.old_inputs])?;
+            body.set("etag", found.get("etag").clone());
             let error = match self.patch(&mask, &body).await {
                 Ok(operation) => {
                     let sent = mask.iter().map(|field| (field.name, plan.wanted.take(field.name)));
-                    return Ok((self.written(operation).await?, sent.collect()));
+                    return Ok((object.get_after(operation).await?, sent.collect()));
                 }
                 Err(error) => error,
             };
-            let Some(pause) = pauses.next().filter(|_| error.may_pass()) else {
-                return Err(self.cannot("update", error));
+            let Some(pause) = pauses.next().filter(|_| error.is_retryable()) else {
+                return Err(object.cannot("update", error));
             };
-            self.call
-                .sleep(error.pause(pause))
-                .await
-                .map_err(|interrupted| self.cannot("update", interrupted))?;
-            object = self.get_existing().await?;
+            let paused = object.call.sleep(error.pause(pause)).await;
+            paused.map_err(|interrupted| object.cannot("update", interrupted))?;
+            found = object.get_existing().await?;
         }
     }
 
-    fn mask(&self, plan: &Plan) -> Result<Vec<&Field>, Failure> {
+    /// The fields that `plan` has to write.
+    fn mask(&self, plan: &Plan) -> Result<Vec<&'a Field>, Failure> {
         if let Some(change) = plan.changes.iter().find(|change| change.replaces) {
             let cause = format!("{} cannot be changed in place. Run `pulumi refresh`", change.path);
-            return Err(self.cannot("update", cause));
+            return Err(self.object.cannot("update", cause));
         }
-        let fields = self.resource.fields.iter();
+        let fields = self.object.resource.fields.iter();
         Ok(fields.filter(|field| field.is_sent() && plan.touches(field.name)).collect())
     }
 
-    async fn patch(&self, mask: &[&Field], body: &Value) -> Result<Operation, Error> {
-        let client = &self.provider.client;
+    async fn patch(&self, mask: &[&Field], body: &Wire) -> Result<Operation, Error> {
+        let (api, Object { call, name, .. }) = (self.object.api(), self.object);
         let mask: Vec<_> = mask.iter().map(|field| field.api_name).collect();
-        let operation = client.update(self.call, &self.name, &mask, body).await?;
-        client.finish(self.call, operation).await?.succeeded()
+        api.finish(call, api.update(call, name, &mask, body).await?).await?.succeeded()
     }
+}
+
+/// Whether `plan` writes `field`. An output counts if it reports a field that is written, as
+/// `effectiveLabels` reports `labels`.
+fn is_planned(plan: &Plan, field: &Field) -> bool {
+    plan.touches(field.name) || plan.touches(field.api_name)
 }

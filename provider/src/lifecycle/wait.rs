@@ -1,49 +1,49 @@
-//! Waits for an object to become ready.
+//! Waits until Google has issued a certificate.
 //!
-//! While a wait is unfinished the resource stays in partial state. That stops the engine before it
-//! repoints anything or deletes the predecessor, and makes the next `up` call Update to resume.
+//! If the wait does not finish, the resource is stored as partly created. That stops the engine
+//! before it changes any map entry or deletes the old certificate, and makes the next `up` call
+//! Update, which resumes the wait.
 
 use std::time::Duration;
 
-use super::{Failure, Object};
+use super::Failure;
+use super::object::Object;
+use super::resolver::Resolver;
+use crate::behaviours::{Issuance, Stage};
 use crate::call::Level;
-use crate::google::Code;
-use crate::model::{Readiness, Stage, Value};
-use crate::plan::canonical::Scope;
-use crate::plan::hidden;
+use crate::google::{Code, ProjectNumbers};
+use crate::kinds::Place;
+use crate::model::{Canonical, Spelled, Wire};
+use crate::plan::Reader;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
-impl Object<'_> {
-    /// Whether canonical `wanted` asks for a wait. `by_default` decides when it does not say.
-    pub(super) fn must_wait(&self, wanted: &Value, by_default: bool) -> bool {
-        self.resource.readiness.as_ref().is_some_and(|readiness| {
-            (readiness.can_wait)(wanted)
-                && wanted.get(readiness.switch).bool().unwrap_or(by_default)
-        })
-    }
+pub struct Wait<'a> {
+    pub object: &'a Object<'a>,
+    pub issuance: Issuance,
+    pub news: &'a Spelled,
+}
 
-    pub(super) async fn wait_until_ready(
-        &self,
-        news: &Value,
-        mut outputs: Value,
-    ) -> Result<Value, Failure> {
-        let Some(readiness) = &self.resource.readiness else { return Ok(outputs) };
-        let mut related = None;
+impl Wait<'_> {
+    /// Takes the certificate's latest outputs, and returns those that it has once it is issued.
+    pub async fn run(&self, mut outputs: Spelled) -> Result<Spelled, Failure> {
+        let Self { object, issuance, news } = *self;
+        let mut authorizations = None;
         let mut pause = FIRST_PAUSE;
         loop {
-            let stage = (readiness.stage)(&outputs);
-            if matches!(stage, Stage::Ready | Stage::Immediate) {
+            let stage = issuance.stage(&outputs);
+            if matches!(stage, Stage::Active | Stage::Uploaded) {
                 return Ok(outputs);
             }
-            if related.is_none() {
-                related = Some(self.related(readiness, &outputs).await);
+            if authorizations.is_none() {
+                authorizations = Some(self.authorizations(&outputs).await);
             }
-            let progress = (readiness.progress)(&outputs, related.as_deref().unwrap_or_default());
-            let (end, remedy) = if stage == Stage::Pending {
-                self.call.say(Level::Info, &format!("waiting until ACTIVE: {progress}")).await;
-                match self.look_again(pause, news, &outputs).await {
+            let progress =
+                issuance.progress(&outputs, authorizations.as_deref().unwrap_or_default());
+            let (status, remedy) = if stage == Stage::Provisioning {
+                object.call.report(Level::Info, &format!("waiting until ACTIVE: {progress}")).await;
+                match self.poll(pause, &outputs).await {
                     Ok(newer) => {
                         (outputs, pause) = (newer, (pause * 3 / 2).min(LONGEST_PAUSE));
                         continue;
@@ -51,40 +51,44 @@ impl Object<'_> {
                     Err(cause) => (format!("is not ACTIVE yet: {cause}"), "resumes the wait"),
                 }
             } else {
-                ("has FAILED".to_owned(), "replaces it, so mend the cause first")
+                ("has FAILED".to_owned(), "replaces it, so fix the cause first")
             };
-            outputs.set(hidden::WAITING, true);
-            let message = format!("{} {end}. {progress}. The next `pulumi up` {remedy}", self.name);
-            return Err(self.partly(Failure::new(message), news, outputs));
+            Issuance::record_waiting(&mut outputs);
+            let name = &object.name;
+            let message = format!("{name} {status}. {progress}. The next `pulumi up` {remedy}");
+            return Err(Failure::new(message).keeping(object.state(news, outputs)));
         }
     }
 
-    async fn look_again(
-        &self,
-        pause: Duration,
-        news: &Value,
-        outputs: &Value,
-    ) -> Result<Value, String> {
-        self.call.sleep(pause).await.map_err(|interrupted| interrupted.to_string())?;
-        match self.provider.client.get(self.call, &self.name.to_string()).await {
-            Ok(Some(object)) => {
-                let numbers = hidden::project_numbers(outputs);
-                Ok(self.outputs_after(news, &Value::Null, &object, numbers).await)
-            }
+    async fn poll(&self, pause: Duration, outputs: &Spelled) -> Result<Spelled, String> {
+        let object = self.object;
+        object.call.sleep(pause).await.map_err(|interrupted| interrupted.to_string())?;
+        match object.api().get(object.call, &object.name).await {
+            Ok(Some(found)) => Resolver::from_state(object, &Spelled::Null, outputs)
+                .outputs_after_write(self.news, &Canonical::Null, &found)
+                .await
+                .map_err(|failure| failure.message),
             Ok(None) => Err("it has been deleted".to_owned()),
             Err(error) if error.code == Code::Unavailable => Ok(outputs.clone()),
             Err(error) => Err(error.to_string()),
         }
     }
 
-    /// These only add to the progress report, so one that cannot be read is left out.
-    async fn related(&self, readiness: &Readiness, outputs: &Value) -> Vec<Value> {
-        let scope = Scope::of_name(&self.name);
-        let canonical = scope.read(&self.resource.fields, outputs);
-        let mut related = Vec::new();
-        for name in canonical.texts_under(readiness.related) {
-            related.extend(self.provider.client.get(self.call, name).await.ok().flatten());
+    /// The certificate's DNS authorizations, whose records the progress report shows.
+    async fn authorizations(&self, outputs: &Spelled) -> Vec<Wire> {
+        let object = self.object;
+        let place = Place::of(&object.name, &ProjectNumbers::NONE);
+        let inputs = Reader::new(&place).inputs(&object.resource.fields, outputs);
+        let mut found = Vec::new();
+        for name in self.issuance.authorizations(&inputs) {
+            match object.api().get(object.call, &name).await {
+                Ok(authorization) => found.extend(authorization),
+                Err(error) => {
+                    let message = format!("cannot show the DNS record that {name} needs: {error}");
+                    object.call.report(Level::Info, &message).await;
+                }
+            }
         }
-        related
+        found
     }
 }

@@ -1,6 +1,6 @@
 //! Field declarations: a kind, a role and a few flags.
 
-use super::Value;
+use super::{Canonical, Kind, Scope, Spelled};
 
 /// One property of a resource, of a block inside it, or of the provider's configuration.
 #[derive(Clone)]
@@ -11,14 +11,15 @@ pub struct Field {
     pub role: Role,
     /// An input that must be set, or an output that is always there.
     pub required: bool,
+    /// An optional input that the provider fills in, so that its output is always there.
+    pub filled_in: bool,
     /// A change here, or anywhere beneath, replaces the resource.
     pub immutable: bool,
     /// Always secret, whether or not the program marked it.
     pub secret: bool,
     /// An output that every write changes, so that the preview of an update cannot know it.
     pub volatile: bool,
-    /// The value that "not set" stands for, given the resource's location.
-    pub default: Option<fn(&str) -> &'static str>,
+    pub default: Option<DefaultValue>,
     pub aliases: Vec<Alias>,
     /// The API's name for it.
     pub api_name: &'static str,
@@ -27,62 +28,25 @@ pub struct Field {
     pub rule: Option<Rule>,
 }
 
-/// Judges a known, canonical value. The error continues a sentence that starts with the path.
-pub type Rule = fn(&Value) -> Result<(), String>;
+/// Validates a value that is set and known. An error continues a sentence that starts with the path.
+pub type Rule = fn(&Canonical) -> Result<(), String>;
 
-/// What a value is, and thereby when two of them are equal.
-#[derive(Clone)]
-pub enum Kind {
-    Text,
-    Bool,
-    Integer,
-    /// The name of the schema's type, and its values with their descriptions.
-    Enum(&'static str, &'static [(&'static str, &'static str)]),
-    Domain,
-    Duration,
-    Project,
-    Reference(Target),
-    /// PEM certificates that form one chain.
-    Chain,
-    /// PEM certificates that each count alone. The block that holds them, which must be the
-    /// member of a set, stands for one member per certificate.
-    Bundle,
-    PrivateKey,
-    /// Text by key, owned key by key.
-    Labels,
-    List(Box<Kind>),
-    /// A list in which order and repetition mean nothing.
-    Set(Box<Kind>),
-    Map(Box<Kind>),
-    Block(Block),
-}
-
-/// An object with declared fields.
-#[derive(Clone)]
-pub struct Block {
-    /// The name of the schema's type.
-    pub name: &'static str,
-    pub about: &'static str,
-    pub fields: Vec<Field>,
-}
-
-/// What a reference may point at.
-#[derive(Clone, Copy)]
-pub struct Target {
-    pub service: &'static str,
-    pub collection: &'static str,
-}
+/// Gives the value that "not set" stands for, or `None` while that depends on something unknown.
+pub type DefaultValue = fn(&dyn Scope) -> Option<&'static str>;
 
 /// Where a field's value comes from and where it goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// Sent to the API, which returns it.
     Input,
+    /// Sent to the API, where others write to it too. The core neither compares nor refreshes it,
+    /// since it cannot tell which parts are the program's.
+    Shared,
     /// Sent to the API, which never returns it.
     InputOnly,
     /// Part of the resource's id.
     Identity,
-    /// An instruction to the provider. Nothing live corresponds to it, so it never differs.
+    /// An instruction to the provider. The API has no such field, so editing it is no change.
     Local,
     Output,
 }
@@ -91,7 +55,7 @@ pub enum Role {
 #[derive(Clone, Copy)]
 pub enum Alias {
     Deprecated(&'static str),
-    /// A name, and its description, under which a private key never enters state.
+    /// A name, and its description, under which the value itself is never stored in state.
     WriteOnly(&'static str, &'static str),
 }
 
@@ -103,47 +67,17 @@ impl Alias {
     }
 }
 
-impl Kind {
-    pub fn list(element: Self) -> Self {
-        Self::List(Box::new(element))
-    }
-
-    pub fn set(member: Self) -> Self {
-        Self::Set(Box::new(member))
-    }
-
-    pub fn map(value: Self) -> Self {
-        Self::Map(Box::new(value))
-    }
-
-    pub fn block(name: &'static str, about: &'static str, fields: Vec<Field>) -> Self {
-        Self::Block(Block { name, about, fields })
-    }
-
-    /// A block's fields; none for any other kind.
-    pub fn fields(&self) -> &[Field] {
-        match self {
-            Self::Block(block) => &block.fields,
-            _ => &[],
-        }
-    }
-
-    /// The field through which a set's member holds a bundle.
-    pub fn bundle_field(&self) -> Option<&Field> {
-        self.fields().iter().find(|field| matches!(field.kind, Self::Bundle))
-    }
-}
-
 impl Field {
     pub fn input(name: &'static str, kind: Kind, about: &'static str) -> Self {
         Self {
             name,
             about,
-            secret: matches!(kind, Kind::PrivateKey),
             kind,
             role: Role::Input,
             required: false,
+            filled_in: false,
             immutable: false,
+            secret: false,
             volatile: false,
             default: None,
             aliases: Vec::new(),
@@ -169,8 +103,16 @@ impl Field {
         Self { role: Role::InputOnly, ..self }
     }
 
+    pub fn shared(self) -> Self {
+        Self { role: Role::Shared, ..self }
+    }
+
     pub fn required(self) -> Self {
         Self { required: true, ..self }
+    }
+
+    pub fn filled_in(self) -> Self {
+        Self { filled_in: true, ..self }
     }
 
     pub fn immutable(self) -> Self {
@@ -185,7 +127,7 @@ impl Field {
         Self { volatile: true, ..self }
     }
 
-    pub fn default(self, default: fn(&str) -> &'static str) -> Self {
+    pub fn default(self, default: DefaultValue) -> Self {
         Self { default: Some(default), ..self }
     }
 
@@ -219,14 +161,19 @@ impl Field {
     /// Each name under which `object` sets this field, with the value.
     pub fn spellings<'a>(
         &self,
-        object: &'a Value,
-    ) -> impl Iterator<Item = (&'static str, &'a Value)> {
+        object: &'a Spelled,
+    ) -> impl Iterator<Item = (&'static str, &'a Spelled)> {
         self.names().map(|name| (name, object.get(name))).filter(|(_, value)| !value.is_unset())
     }
 
     /// The name that `object` uses for this field.
-    pub fn name_in(&self, object: &Value) -> &'static str {
+    pub fn name_in(&self, object: &Spelled) -> &'static str {
         self.spellings(object).next().map_or(self.name, |(name, _)| name)
+    }
+
+    /// The value that "not set" stands for, if it has one and that is known.
+    pub fn default_in(&self, scope: &dyn Scope) -> Option<&'static str> {
+        self.default?(scope)
     }
 
     pub fn is_write_only(&self, name: &str) -> bool {
@@ -235,6 +182,6 @@ impl Field {
 
     /// Whether the value is part of a request body.
     pub fn is_sent(&self) -> bool {
-        matches!(self.role, Role::Input | Role::InputOnly)
+        matches!(self.role, Role::Input | Role::Shared | Role::InputOnly)
     }
 }

@@ -1,8 +1,8 @@
-//! Property paths in Pulumi's syntax: `a.b`, `a[0]`, `labels["x.y/z"]`, `a[*]`.
+//! Property paths in Pulumi's syntax: `a.b`, `a[0]`, `a["x.y/z"]`, `a[*]`.
 
 use std::fmt;
 
-/// The way from a resource's properties to one value inside them.
+/// Locates one value inside a resource's properties.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Path(Vec<Step>);
 

@@ -4,43 +4,43 @@ use std::fmt;
 
 use super::Path;
 
-/// A refusal that reads as a sentence: the path, then the cause and the remedy.
+/// An error that reads as a sentence: the field's path, then the cause and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub path: Path,
     /// Continues the sentence that the path begins. Never quotes the input.
-    pub predicate: String,
+    pub message: String,
 }
 
 impl Problem {
-    pub fn new(path: Path, predicate: impl fmt::Display) -> Self {
-        Self { path, predicate: predicate.to_string() }
+    pub fn new(path: Path, message: impl fmt::Display) -> Self {
+        Self { path, message: message.to_string() }
     }
 
-    pub fn at(keys: &[&str], predicate: impl fmt::Display) -> Self {
-        Self::new(Path::of(keys), predicate)
+    pub fn at(keys: &[&str], message: impl fmt::Display) -> Self {
+        Self::new(Path::of(keys), message)
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.path, self.predicate)
+        write!(f, "{} {}", self.path, self.message)
     }
 }
 
 /// The candidate that is most like a mistyped name.
 pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    candidates.max_by(|a, b| likeness(typed, a).total_cmp(&likeness(typed, b)))
+    candidates.max_by(|a, b| similarity(typed, a).total_cmp(&similarity(typed, b)))
 }
 
 /// What to do about a name that is none of the candidates.
-pub fn advice<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> String {
-    let meant = nearest(typed, candidates).filter(|nearest| likeness(typed, nearest) > 0.8);
+pub fn spelling_advice<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> String {
+    let meant = nearest(typed, candidates).filter(|nearest| similarity(typed, nearest) > 0.8);
     meant.map_or_else(|| "Remove it".to_owned(), |meant| format!("Did you mean {meant}?"))
 }
 
-/// Names end in their noun (`certificatePrivateKey` is a key), so endings weigh most.
-fn likeness(a: &str, b: &str) -> f64 {
+/// Compares names from their ends. The last word says what a field is, so it should weigh most.
+fn similarity(a: &str, b: &str) -> f64 {
     let backwards = |name: &str| -> String {
         name.chars().rev().filter(|c| *c != '_').take(64).collect::<String>().to_lowercase()
     };

@@ -1,52 +1,8 @@
-//! The Pulumi package schema, written out from the declarations.
+//! Writes field declarations in the form of Pulumi's package schema.
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{Alias, Field, Kind, Lookup, Resource, Role};
-
-/// Outputs that Check fills in, so that they are always there.
-const ALWAYS_FILLED: [&str; 4] = ["name", "project", "location", "deletionPolicy"];
-
-/// The whole schema, as `schema.json` holds it.
-pub fn render(config: &[Field], resources: &[&Resource], lookups: &[Lookup]) -> String {
-    let mut writer = Writer::default();
-    let variables = writer.properties(config, Side::Input);
-    let resources: Map<_, _> = resources.iter().map(|r| (r.token(), writer.resource(r))).collect();
-    let functions: Map<_, _> = lookups.iter().map(|l| (token(l.name), writer.lookup(l))).collect();
-    let schema = json!({
-        "name": "gcpcerts",
-        "displayName": "Google Cloud Certificate Manager",
-        "version": env!("CARGO_PKG_VERSION"),
-        "description": env!("CARGO_PKG_DESCRIPTION"),
-        "license": env!("CARGO_PKG_LICENSE"),
-        "keywords": ["pulumi", "gcp", "certificates", "tls", "category/cloud", "kind/native"],
-        "config": { "variables": variables },
-        "provider": {
-            "type": "object",
-            "description": "Credentials and defaults for Certificate Manager resources.",
-            "inputProperties": variables,
-        },
-        "resources": resources,
-        "functions": functions,
-        "types": writer.types,
-        "language": {
-            "nodejs": {
-                "packageName": "pulumi-gcpcerts",
-                "packageDescription": env!("CARGO_PKG_DESCRIPTION"),
-                "readme": "The Node.js SDK of gcpcerts. It needs the plugin of the same version.",
-                "respectSchemaVersion": true,
-            },
-            "python": {
-                "packageName": "pulumi_gcpcerts",
-                "readme": "The Python SDK of gcpcerts. It needs the plugin of the same version.",
-                "inputTypes": "classes-and-dicts",
-                "pyproject": { "enabled": true },
-                "respectSchemaVersion": true,
-            },
-        },
-    });
-    format!("{schema:#}\n")
-}
+use super::{Alias, Field, Kind, Role};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
@@ -54,31 +10,37 @@ enum Side {
     Output,
 }
 
-/// Gathers the named types that properties refer to.
-#[derive(Default)]
-struct Writer {
+/// Describes resources and functions, and gathers the named types that their properties refer to.
+pub struct Writer {
+    /// What the token of each type starts with, such as `package:index:`.
+    token_prefix: &'static str,
     types: Map<String, Json>,
-    /// Inside a look-up's result, types trade the resource's name for this prefix.
+    /// While a function's result is written: a word in the names of types, and its replacement.
     renaming: Option<(&'static str, String)>,
 }
 
 impl Writer {
-    fn resource(&mut self, resource: &Resource) -> Json {
-        let fields = &resource.fields;
+    pub fn new(token_prefix: &'static str) -> Self {
+        Self { token_prefix, types: Map::new(), renaming: None }
+    }
+
+    /// The schema's `types`: all that was referred to so far.
+    pub fn into_types(self) -> Map<String, Json> {
+        self.types
+    }
+
+    /// The schema's description of these settings.
+    pub fn settings(&mut self, fields: &[Field]) -> Map<String, Json> {
+        self.properties(fields, Side::Input)
+    }
+
+    /// One entry of the schema's `resources`. `aliases` are the tokens that it takes over from.
+    pub fn resource(&mut self, description: &str, aliases: &[String], fields: &[Field]) -> Json {
         let inputs: Vec<_> = fields.iter().filter(|f| f.role != Role::Output).cloned().collect();
-        let parent = resource.parent.map(|parent| format!("{}/PARENT/", parent.collection));
-        let location = if resource.field("location").is_some() { "LOCATION" } else { "global" };
-        let import = format!(
-            "## Import\n\n```sh\npulumi import {} example projects/PROJECT/locations/{location}/\
-             {}{}/NAME\n```\n",
-            resource.token(),
-            parent.unwrap_or_default(),
-            resource.collection,
-        );
         json!({
             "type": "object",
-            "description": format!("{}\n{import}", resource.about),
-            "aliases": [{ "type": resource.former_token() }],
+            "description": description,
+            "aliases": Json::from_iter(aliases.iter().map(|token| json!({ "type": token }))),
             "inputProperties": self.properties(&inputs, Side::Input),
             "requiredInputs": names(&inputs, |field| field.required),
             "properties": self.properties(fields, Side::Output),
@@ -87,32 +49,27 @@ impl Writer {
         })
     }
 
-    fn lookup(&mut self, lookup: &Lookup) -> Json {
-        let arguments = json!({
-            "type": "object",
-            "properties": self.properties(&lookup.arguments, Side::Output),
-            "required": names(&lookup.arguments, |field| field.required),
-        });
-        let suffix = if lookup.listed_as.is_some() { lookup.resource.name } else { "" };
-        let prefix = format!("{}{suffix}", lookup.name);
-        self.renaming = Some((lookup.resource.name, prefix));
-        let mut results = lookup.reported.clone();
-        if let Some(listed_as) = lookup.listed_as {
-            let one = Kind::block(lookup.resource.name, "One object that was found.", results);
-            results = lookup.arguments.clone();
-            results.push(Field::output(listed_as, Kind::list(one), "What was found.").required());
-            results.push(Field::output("id", Kind::Text, "The listed collection.").required());
-        }
-        let properties = self.properties(&results, Side::Output);
+    /// One entry of the schema's `functions`. The types in its results get names of their own,
+    /// in which the first text of `renaming` is replaced by the second.
+    pub fn function(
+        &mut self,
+        description: &str,
+        arguments: &[Field],
+        results: &[Field],
+        renaming: (&'static str, String),
+    ) -> Json {
+        let inputs = self.object(arguments);
+        self.renaming = Some(renaming);
+        let outputs = self.object(results);
         self.renaming = None;
+        json!({ "description": description, "inputs": inputs, "outputs": outputs })
+    }
+
+    fn object(&mut self, fields: &[Field]) -> Json {
         json!({
-            "description": lookup.about,
-            "inputs": arguments,
-            "outputs": {
-                "type": "object",
-                "properties": properties,
-                "required": names(&results, |field| field.required),
-            },
+            "type": "object",
+            "properties": self.properties(fields, Side::Output),
+            "required": names(fields, |field| field.required),
         })
     }
 
@@ -148,7 +105,6 @@ impl Writer {
         let entries = match kind {
             Kind::Bool => vec![("type", json!("boolean"))],
             Kind::Integer => vec![("type", json!("integer"))],
-            Kind::Labels => return self.type_of(&Kind::map(Kind::Text), side),
             Kind::List(element) | Kind::Set(element) => {
                 vec![("type", json!("array")), ("items", self.type_of(element, side).into())]
             }
@@ -166,9 +122,9 @@ impl Writer {
             }
             Kind::Block(block) => {
                 // Inputs and outputs share the type, so only what a program must set is required.
-                let in_lookup = self.renaming.is_some();
-                let required = |f: &Field| f.required && (in_lookup || f.role != Role::Output);
-                let side = if in_lookup { Side::Output } else { Side::Input };
+                let in_result = self.renaming.is_some();
+                let required = |f: &Field| f.required && (in_result || f.role != Role::Output);
+                let side = if in_result { Side::Output } else { Side::Input };
                 let definition = json!({
                     "type": "object",
                     "description": block.about,
@@ -184,24 +140,23 @@ impl Writer {
 
     /// Adds a named type and returns the reference to it.
     fn define(&mut self, name: &str, definition: Json) -> String {
-        let token = match &self.renaming {
-            Some((resource, prefix)) => token(&name.replacen(resource, prefix, 1)),
-            None => token(name),
+        let name = match &self.renaming {
+            Some((word, replacement)) => name.replacen(word, replacement, 1),
+            None => name.to_owned(),
         };
+        let token = format!("{}{name}", self.token_prefix);
         let reference = format!("#/types/{token}");
         self.types.insert(token, definition);
         reference
     }
 }
 
-fn token(name: &str) -> String {
-    format!("gcpcerts:index:{name}")
-}
-
 fn is_always_output(field: &Field) -> bool {
-    field.required || field.default.is_some() || ALWAYS_FILLED.contains(&field.name)
+    field.required || field.default.is_some() || field.filled_in
 }
 
 fn names(fields: &[Field], wanted: impl Fn(&Field) -> bool) -> Vec<&'static str> {
-    fields.iter().filter(|field| wanted(field)).map(|field| field.name).collect()
+    let mut names: Vec<_> = fields.iter().filter(|f| wanted(f)).map(|field| field.name).collect();
+    names.sort_unstable();
+    names
 }

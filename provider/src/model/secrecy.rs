@@ -1,18 +1,18 @@
 //! Which values of a request arrived as secrets.
 
-use super::{Path, Value};
+use super::{Path, Spelled};
 
-/// The secret parts of one bag of properties, set aside so that values compare without them.
+/// The secret parts of one bag of properties, kept apart so that they do not affect comparisons.
 #[derive(Clone, Debug, Default)]
-pub struct Secrecy(Vec<(Path, Value)>);
+pub struct Secrecy(Vec<(Path, Spelled)>);
 
 impl Secrecy {
-    pub fn mark(&mut self, path: Path, value: Value) {
+    pub fn mark(&mut self, path: Path, value: Spelled) {
         self.0.push((path, value));
     }
 
     /// Each secret's path, and the value that it held on arrival.
-    pub fn marks(&self) -> impl Iterator<Item = &(Path, Value)> {
+    pub fn marks(&self) -> impl Iterator<Item = &(Path, Spelled)> {
         self.0.iter()
     }
 

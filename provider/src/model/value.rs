@@ -1,15 +1,15 @@
-//! The one type that holds inputs, outputs and API objects.
+//! The tree that holds inputs, outputs and API objects, in any of their [forms](super::form).
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Path, Step};
+use super::{Form, Path, Step};
 
-/// A property value. Secretness is kept beside it, in a [`Secrecy`](super::Secrecy).
+/// A property value. Which parts of it are secret is kept apart, in a [`Secrecy`](super::Secrecy).
 #[derive(Clone, Default, PartialEq)]
-pub enum Value {
+pub enum Value<F> {
     #[default]
     Null,
     /// Not known until `up`.
@@ -17,11 +17,13 @@ pub enum Value {
     Bool(bool),
     Number(f64),
     Text(Arc<str>),
-    List(Vec<Value>),
-    Object(BTreeMap<String, Value>),
+    /// Occurs in the canonical form only.
+    Parsed(F),
+    List(Vec<Self>),
+    Object(BTreeMap<String, Self>),
 }
 
-impl Value {
+impl<F: Form> Value<F> {
     pub fn object() -> Self {
         Self::Object(BTreeMap::new())
     }
@@ -63,8 +65,12 @@ impl Value {
 
     /// Every text in here, at any depth.
     pub fn all_texts(&self) -> Vec<&str> {
-        let inner = self.items().iter().chain(self.entries().map(|(_, value)| value));
-        self.text().into_iter().chain(inner.flat_map(Self::all_texts)).collect()
+        self.text().into_iter().chain(self.children().flat_map(Self::all_texts)).collect()
+    }
+
+    /// A list's elements, or the values of an object's properties.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        self.items().iter().chain(self.entries().map(|(_, value)| value))
     }
 
     /// Sets a property, making this an object if need be. Null removes the property.
@@ -92,9 +98,11 @@ impl Value {
         self.set(key, value);
     }
 
+    /// The text, which for a parsed value is its standard spelling.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
+            Self::Parsed(parsed) => Some(parsed.text()),
             _ => None,
         }
     }
@@ -140,11 +148,7 @@ impl Value {
 
     /// Whether anything in here is unknown.
     pub fn has_unknown(&self) -> bool {
-        match self {
-            Self::List(items) => items.iter().any(Self::has_unknown),
-            Self::Object(entries) => entries.values().any(Self::has_unknown),
-            other => other.is_unknown(),
-        }
+        self.is_unknown() || self.children().any(Self::has_unknown)
     }
 
     /// Whether this is one of the spellings of "not set": null, `""`, `[]` or `{}`.
@@ -154,7 +158,7 @@ impl Value {
             Self::Text(text) => text.is_empty(),
             Self::List(items) => items.is_empty(),
             Self::Object(entries) => entries.is_empty(),
-            Self::Unknown | Self::Bool(_) | Self::Number(_) => false,
+            Self::Unknown | Self::Bool(_) | Self::Number(_) | Self::Parsed(_) => false,
         }
     }
 
@@ -170,24 +174,24 @@ impl Value {
             Self::Bool(flag) => (*flag).into(),
             Self::Number(number) if *number as i64 as f64 == *number => (*number as i64).into(),
             Self::Number(number) => (*number).into(),
-            Self::Text(text) => (**text).into(),
+            Self::Text(_) | Self::Parsed(_) => self.text().into(),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
             Self::Object(_) => self.entries().map(|(key, value)| (key, value.to_json())).collect(),
         }
     }
 }
 
-impl Eq for Value {}
+impl<F: Form> Eq for Value<F> {}
 
 /// Null properties do not count, since the engine may drop them between two calls.
-impl Hash for Value {
+impl<F: Form> Hash for Value<F> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::mem::discriminant(self).hash(state);
         match self {
             Self::Null | Self::Unknown => {}
             Self::Bool(flag) => flag.hash(state),
             Self::Number(number) => (*number as i64).hash(state),
-            Self::Text(text) => text.hash(state),
+            Self::Text(_) | Self::Parsed(_) => self.text().hash(state),
             Self::List(items) => items.hash(state),
             Self::Object(_) => {
                 self.entries().filter(|(_, value)| !value.is_null()).for_each(|e| e.hash(state));
@@ -196,8 +200,8 @@ impl Hash for Value {
     }
 }
 
-/// Shows the shape and no text: any text may be a key or a token.
-impl fmt::Debug for Value {
+/// Shows the shape and no text, since any text may be a secret.
+impl<F: Form> fmt::Debug for Value<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Null => f.write_str("null"),
@@ -205,57 +209,44 @@ impl fmt::Debug for Value {
             Self::Bool(flag) => flag.fmt(f),
             Self::Number(number) => number.fmt(f),
             Self::Text(text) => write!(f, "<{} bytes>", text.len()),
+            Self::Parsed(_) => f.write_str("<parsed>"),
             Self::List(items) => items.fmt(f),
             Self::Object(entries) => entries.fmt(f),
         }
     }
 }
 
-impl From<serde_json::Value> for Value {
-    fn from(json: serde_json::Value) -> Self {
-        use serde_json::Value as Json;
-        match json {
-            Json::Null => Self::Null,
-            Json::Bool(flag) => Self::Bool(flag),
-            Json::Number(number) => number.as_f64().map_or(Self::Null, Self::Number),
-            Json::String(text) => text.into(),
-            Json::Array(items) => Self::List(items.into_iter().map(Self::from).collect()),
-            Json::Object(entries) => entries.into_iter().map(|(k, v)| (k, v.into())).collect(),
-        }
-    }
-}
-
-impl From<&str> for Value {
+impl<F> From<&str> for Value<F> {
     fn from(text: &str) -> Self {
         Self::Text(text.into())
     }
 }
 
-impl From<String> for Value {
+impl<F> From<String> for Value<F> {
     fn from(text: String) -> Self {
         Self::Text(text.into())
     }
 }
 
-impl From<bool> for Value {
+impl<F> From<bool> for Value<F> {
     fn from(flag: bool) -> Self {
         Self::Bool(flag)
     }
 }
 
-impl<T: Into<Self>> From<Option<T>> for Value {
+impl<F, T: Into<Self>> From<Option<T>> for Value<F> {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Null, Into::into)
     }
 }
 
-impl<T: Into<Self>> From<Vec<T>> for Value {
+impl<F, T: Into<Self>> From<Vec<T>> for Value<F> {
     fn from(items: Vec<T>) -> Self {
         Self::List(items.into_iter().map(Into::into).collect())
     }
 }
 
-impl<K: Into<String>> FromIterator<(K, Self)> for Value {
+impl<F, K: Into<String>> FromIterator<(K, Self)> for Value<F> {
     fn from_iter<I: IntoIterator<Item = (K, Self)>>(entries: I) -> Self {
         Self::Object(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }

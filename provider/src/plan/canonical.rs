@@ -1,104 +1,55 @@
-//! Brings values to the one spelling in which they are compared and sent.
+//! Reduces spelled values to their canonical form, and finds what is wrong with them on the way.
 //!
-//! Former names become current ones, text is coerced to the declared type, and whatever is empty
-//! or at its default disappears. A private key becomes its stand-in, so no canonical value holds
-//! one. What cannot be read is left as it is.
+//! Aliases become the field's own name, text is converted to the declared kind, and whatever is
+//! empty or at its default is left out. Text that cannot be parsed stays as it is.
 
 use std::collections::HashSet;
 use std::fmt::Display;
 
-use super::hidden;
-use crate::meaning::{self, Chain, KeyId, Name, domain, duration};
-use crate::model::{Field, Kind, Path, Problem, Role, Target, Value, advice};
+use crate::model::{
+    Canonical, Field, Kind, Path, Problem, Role, Scope, Spelled, Value, is_hidden, spelling_advice,
+};
 
-/// Where a resource is, which completes short references and decides some defaults.
-#[derive(Clone, Debug, Default)]
-pub struct Scope {
-    /// `None` while unknown.
-    pub project: Option<String>,
-    pub location: Option<String>,
-}
-
-impl Scope {
-    pub fn of_name(name: &Name) -> Self {
-        Self { project: Some(name.project.clone()), location: Some(name.location.clone()) }
-    }
-
-    /// The scope that inputs ask for. Without a project they stay where `existing` is.
-    pub fn of_inputs(inputs: &Value, existing: Option<&Name>) -> Self {
-        let project = match inputs.get("project") {
-            unset if unset.is_unset() => existing.map(|name| name.project.clone()),
-            Value::Number(number) => Some(number.to_string()),
-            other => other.text().and_then(|text| meaning::project(text).ok()).map(str::to_owned),
-        };
-        let location = inputs.get("location");
-        let location = if location.is_unset() { Some("global") } else { location.text() };
-        Self { project, location: location.map(str::to_owned) }
-    }
-
-    /// The canonical form of an object's inputs.
-    pub fn read(&self, fields: &[Field], object: &Value) -> Value {
-        self.reader(None).block(fields, object, &Path::default())
-    }
-
-    /// As [`read`](Self::read), with everything that is wrong with them.
-    pub fn read_strictly(&self, fields: &[Field], object: &Value) -> (Value, Vec<Problem>) {
-        let mut reader = self.reader(Some(Vec::new()));
-        let canonical = reader.block(fields, object, &Path::default());
-        (canonical, reader.problems.unwrap_or_default())
-    }
-
-    pub fn read_field(&self, field: &Field, value: &Value) -> Value {
-        self.reader(None).field(field, value, &Path::default())
-    }
-
-    pub fn read_value(&self, kind: &Kind, value: &Value) -> Value {
-        self.reader(None).value(kind, value, &Path::default())
-    }
-
-    pub fn default_of(&self, field: &Field) -> Option<&'static str> {
-        Some(field.default?(self.location.as_deref()?))
-    }
-
-    fn reader(&self, problems: Option<Vec<Problem>>) -> Reader<'_> {
-        Reader { scope: self, problems }
-    }
-
-    fn complete(&self, text: &str, target: Target) -> Result<Value, String> {
-        let Target { service, collection } = target;
-        let text = text.trim();
-        if Name::is_segment(text) {
-            let (Some(project), Some(location)) = (&self.project, &self.location) else {
-                return Ok(Value::Unknown);
-            };
-            return Ok(
-                format!("projects/{project}/locations/{location}/{collection}/{text}").into()
-            );
-        }
-        match Name::parse_reference(text, service) {
-            Some(name) if name.collection == collection => Ok(name.to_string().into()),
-            _ => Err(format!(
-                "does not name one of the {collection}. Give the resource's `id`, which is \
-                 projects/PROJECT/locations/LOCATION/{collection}/NAME"
-            )),
-        }
-    }
-}
-
-struct Reader<'a> {
-    scope: &'a Scope,
-    /// `None` when nobody wants them.
+/// Reads values into their canonical form.
+pub struct Reader<'a> {
+    scope: &'a dyn Scope,
+    /// `None` unless the caller wants the values validated.
     problems: Option<Vec<Problem>>,
 }
 
-impl Reader<'_> {
-    fn block(&mut self, fields: &[Field], object: &Value, path: &Path) -> Value {
+impl<'a> Reader<'a> {
+    pub fn new(scope: &'a dyn Scope) -> Self {
+        Self { scope, problems: None }
+    }
+
+    /// The inputs in `object`. Its outputs are left out.
+    pub fn inputs(mut self, fields: &[Field], object: &Spelled) -> Canonical {
+        self.read_block(fields, object, &Path::default())
+    }
+
+    /// As [`inputs`](Self::inputs), with everything that is wrong with them.
+    pub fn validate(mut self, fields: &[Field], object: &Spelled) -> (Canonical, Vec<Problem>) {
+        self.problems = Some(Vec::new());
+        let canonical = self.read_block(fields, object, &Path::default());
+        (canonical, self.problems.unwrap_or_default())
+    }
+
+    /// The value of one field, which is null at the field's default.
+    pub fn field(mut self, field: &Field, value: &Spelled) -> Canonical {
+        self.read_field(field, value, &Path::default())
+    }
+
+    pub fn value(mut self, kind: &Kind, value: &Spelled) -> Canonical {
+        self.read_value(kind, value, &Path::default())
+    }
+
+    fn read_block(&mut self, fields: &[Field], object: &Spelled, path: &Path) -> Canonical {
         let mut canonical = Value::Null;
         let mut missing = Vec::new();
         for field in fields.iter().filter(|field| field.role != Role::Output) {
             let mut read = Value::Null;
             for (name, value) in field.spellings(object) {
-                let value = self.field(field, value, &path.key(name));
+                let value = self.read_field(field, value, &path.key(name));
                 if read.is_null() {
                     read = value;
                 }
@@ -109,8 +60,8 @@ impl Reader<'_> {
             canonical.set(field.name, read);
         }
         if self.problems.is_some() {
-            self.refuse_strangers(fields, object, path);
-            // An empty block is an absent one, and lacks nothing.
+            self.refuse_undeclared(fields, object, path);
+            // An empty block means the same as an absent one, so it has no required fields.
             if !canonical.is_null() || path.steps().is_empty() {
                 missing.iter().for_each(|name| self.refuse(&path.key(name), "is required. Set it"));
             }
@@ -118,47 +69,46 @@ impl Reader<'_> {
         canonical
     }
 
-    fn field(&mut self, field: &Field, value: &Value, path: &Path) -> Value {
-        let found = self.problems.as_ref().map(Vec::len);
-        let value = self.value(&field.kind, value, path);
-        let is_sound = self.problems.as_ref().is_some_and(|problems| found == Some(problems.len()));
-        if let Some(rule) =
-            field.rule.filter(|_| is_sound && !value.is_null() && !value.is_unknown())
-            && let Err(predicate) = rule(&value)
+    fn read_field(&mut self, field: &Field, value: &Spelled, path: &Path) -> Canonical {
+        let problems_before = self.problems.as_ref().map(Vec::len);
+        let value = self.read_value(&field.kind, value, path);
+        let is_valid_so_far =
+            problems_before.is_some() && problems_before == self.problems.as_ref().map(Vec::len);
+        if is_valid_so_far
+            && !value.is_null()
+            && !value.is_unknown()
+            && let Some(Err(message)) = field.rule.map(|rule| rule(&value))
         {
-            self.refuse(path, predicate);
+            self.refuse(path, message);
         }
         let is_zero = value.bool() == Some(false) || value.number() == Some(0.0);
-        let is_default = value.text().is_some() && value.text() == self.scope.default_of(field);
+        let is_default = value.text().is_some() && value.text() == field.default_in(self.scope);
         if field.role != Role::Local && (is_zero || is_default) { Value::Null } else { value }
     }
 
-    fn value(&mut self, kind: &Kind, value: &Value, path: &Path) -> Value {
+    fn read_value(&mut self, kind: &Kind, value: &Spelled, path: &Path) -> Canonical {
         if value.is_unset() || value.is_unknown() {
-            return value.clone().or_null();
+            return value.verbatim().or_null();
         }
         let read = match (kind, value) {
-            (Kind::Block(block), Value::Object(_)) => Ok(self.block(&block.fields, value, path)),
-            (Kind::Map(kind), Value::Object(_)) => Ok(self.map(kind, value, path)),
-            (Kind::Labels, Value::Object(_)) => Ok(self.map(&Kind::Text, value, path)),
-            (Kind::List(kind), Value::List(items)) => Ok(self.list(kind, items, path)),
-            (Kind::Set(kind), Value::List(items)) => Ok(self.set(kind, items, path)),
-            (Kind::Block(_) | Kind::Map(_) | Kind::Labels, _) => {
-                Err("must be an object".to_owned())
-            }
+            (Kind::Block(_), Value::Object(_)) => Ok(self.read_block(kind.fields(), value, path)),
+            (Kind::Map(kind), Value::Object(_)) => Ok(self.read_map(kind, value, path)),
+            (Kind::List(kind), Value::List(items)) => Ok(self.read_list(kind, items, path)),
+            (Kind::Set(kind), Value::List(items)) => Ok(self.read_set(kind, items, path)),
+            (Kind::Block(_) | Kind::Map(_), _) => Err("must be an object".to_owned()),
             (Kind::List(_) | Kind::Set(_), _) => Err("must be a list".to_owned()),
-            (_, Value::Text(text)) => self.scalar(kind, text),
-            (_, Value::Number(number)) => self.scalar(kind, &number.to_string()),
-            (_, Value::Bool(flag)) => self.scalar(kind, &flag.to_string()),
+            (_, Value::Text(text)) => self.read_scalar(kind, text),
+            (_, Value::Number(number)) => self.read_scalar(kind, &number.to_string()),
+            (_, Value::Bool(flag)) => self.read_scalar(kind, &flag.to_string()),
             _ => Err("must be a single value, not a list, an object or an asset".to_owned()),
         };
-        read.unwrap_or_else(|predicate| {
-            self.refuse(path, predicate);
-            value.clone()
+        read.unwrap_or_else(|message| {
+            self.refuse(path, message);
+            value.verbatim()
         })
     }
 
-    fn scalar(&self, kind: &Kind, text: &str) -> Result<Value, String> {
+    fn read_scalar(&self, kind: &Kind, text: &str) -> Result<Canonical, String> {
         Ok(match kind {
             Kind::Bool => {
                 Value::Bool(text.to_lowercase().parse().map_err(|_| "must be true or false")?)
@@ -171,59 +121,50 @@ impl Reader<'_> {
                 let values: Vec<_> = values.iter().map(|(value, _)| *value).collect();
                 return Err(format!("must be one of {}", values.join(", ")));
             }
-            Kind::Domain => domain::canonical(text)?.into(),
-            Kind::Duration => duration::canonical(text)?.into(),
-            Kind::Project => meaning::project(text)?.into(),
-            Kind::Reference(target) => self.scope.complete(text, *target)?,
-            Kind::Chain | Kind::Bundle => {
-                Chain::parse(text).map_err(|flaw| flaw.to_string())?.to_pem().into()
-            }
-            Kind::PrivateKey => {
-                KeyId::of_text(text).map_err(|flaw| flaw.to_string())?.stand_in().into()
-            }
+            Kind::Formatted(format) => format.parse(text, self.scope)?,
             _ => text.into(),
         })
     }
 
-    /// An entry counts even when its value is empty: a label may have no value.
-    fn map(&mut self, kind: &Kind, map: &Value, path: &Path) -> Value {
+    /// An entry whose value is empty is kept, since its key alone may mean something.
+    fn read_map(&mut self, kind: &Kind, map: &Spelled, path: &Path) -> Canonical {
         let entries = map.entries().filter(|(_, value)| !value.is_null());
-        let entries = entries.map(|(key, value)| match self.value(kind, value, &path.key(key)) {
+        let read = |(key, value)| match self.read_value(kind, value, &path.key(key)) {
             Value::Null if matches!(kind, Kind::Text) => (key, "".into()),
             Value::Null => (key, Value::object()),
             read => (key, read),
-        });
-        entries.collect::<Value>().or_null()
+        };
+        entries.map(read).collect::<Canonical>().or_null()
     }
 
-    fn list(&mut self, kind: &Kind, items: &[Value], path: &Path) -> Value {
-        let read =
-            items.iter().enumerate().map(|(at, item)| self.value(kind, item, &path.index(at)));
-        Value::List(read.filter(|item| !item.is_null()).collect()).or_null()
+    fn read_list(&mut self, kind: &Kind, items: &[Spelled], path: &Path) -> Canonical {
+        let read = |(at, item)| self.read_value(kind, item, &path.index(at));
+        let items = items.iter().enumerate().map(read).filter(|item| !item.is_null());
+        Value::List(items.collect()).or_null()
     }
 
-    fn set(&mut self, kind: &Kind, items: &[Value], path: &Path) -> Value {
+    fn read_set(&mut self, kind: &Kind, items: &[Spelled], path: &Path) -> Canonical {
         let mut members = Vec::new();
         for (at, item) in items.iter().enumerate() {
-            match self.value(kind, item, &path.index(at)) {
-                Value::Null if item.is_null() => {}
-                Value::Null => self.refuse(&path.index(at), "is empty. Fill it in or remove it"),
-                member => members.extend(unbundle(kind, member)),
+            let element = self.read_value(kind, item, &path.index(at));
+            if element.is_null() && !item.is_null() {
+                self.refuse(&path.index(at), "is empty. Fill it in or remove it");
             }
+            members.extend(set_members(element));
         }
         let mut seen = HashSet::new();
         members.retain(|member| member.has_unknown() || seen.insert(member.clone()));
         Value::List(members).or_null()
     }
 
-    /// pulumi-gcp's blocks take their outputs as arguments, so only top-level ones are refused.
-    fn refuse_strangers(&mut self, fields: &[Field], object: &Value, path: &Path) {
-        let given = object.entries().filter(|(key, v)| !hidden::is_hidden(key) && !v.is_null());
-        for (key, _) in given {
+    /// Outputs are refused at the top level only. A block has one type for its inputs and its
+    /// outputs, so the SDKs let a program set either.
+    fn refuse_undeclared(&mut self, fields: &[Field], object: &Spelled, path: &Path) {
+        for (key, _) in object.entries().filter(|(key, v)| !is_hidden(key) && !v.is_null()) {
             match Field::find(fields, key) {
                 None => {
                     let inputs = fields.iter().filter(|field| field.role != Role::Output);
-                    let advice = advice(key, inputs.map(|field| field.name));
+                    let advice = spelling_advice(key, inputs.map(|field| field.name));
                     self.refuse(&path.key(key), format!("is not a property. {advice}"));
                 }
                 Some(field) if field.role == Role::Output && path.steps().is_empty() => {
@@ -234,18 +175,35 @@ impl Reader<'_> {
         }
     }
 
-    fn refuse(&mut self, path: &Path, predicate: impl Display) {
+    fn refuse(&mut self, path: &Path, message: impl Display) {
         if let Some(problems) = &mut self.problems {
-            problems.push(Problem::new(path.clone(), predicate));
+            problems.push(Problem::new(path.clone(), message));
         }
     }
 }
 
-/// The members of a set that one canonical element stands for.
-pub(super) fn unbundle(kind: &Kind, element: Value) -> Vec<Value> {
-    let bundle = kind
-        .bundle_field()
-        .and_then(|field| Some((field.name, Chain::parse(element.get(field.name).text()?).ok()?)));
-    let Some((name, bundle)) = bundle else { return vec![element] };
-    bundle.certificates().map(|one| Value::from_iter([(name, one.pem.as_str().into())])).collect()
+/// The members that one element of a set stands for. That is the element itself, unless it is a
+/// block whose only field holds [several members](crate::model::Meaning::members).
+pub(super) fn set_members(element: Canonical) -> Vec<Canonical> {
+    if let [(name, Value::Parsed(parsed))] = *element.entries().collect::<Vec<_>>()
+        && let Some(members) = parsed.meaning().members()
+    {
+        return members.into_iter().map(|member| Value::from_iter([(name, member)])).collect();
+    }
+    Vec::from_iter((!element.is_null()).then_some(element))
+}
+
+/// Requires that exactly one of the fields `names` is set in `inputs`.
+pub fn one_of_problem(names: &[&str], inputs: &Canonical) -> Option<Problem> {
+    let (first, others) = names.split_first()?;
+    let set: Vec<_> = names.iter().filter(|name| !inputs.get(name).is_null()).collect();
+    let known: Vec<_> = set.iter().filter(|name| !inputs.get(name).is_unknown()).collect();
+    match known.as_slice() {
+        [a, b, ..] => Some(Problem::at(&[a], format!("and {b} exclude each other. Keep one"))),
+        _ if set.is_empty() => {
+            let message = format!("or {} is required. Set one of them", others.join(" or "));
+            Some(Problem::at(&[first], message))
+        }
+        _ => None,
+    }
 }

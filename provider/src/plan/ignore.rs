@@ -1,12 +1,14 @@
 //! The `ignoreChanges` option.
 //!
 //! The engine copies ignored paths from the stored inputs, by their exact spelling, and not at all
-//! on refresh. Here they are honoured against the live value, under any of a field's names.
+//! on refresh. This module instead gives each ignored path its live value, under any of a field's
+//! names.
 
-use super::canonical::{Scope, unbundle};
+use super::canonical::{Reader, set_members};
 use super::compare::keys_of_both;
-use super::hidden;
-use crate::model::{Field, Kind, Path, Step, Value, nearest};
+use crate::model::{
+    Canonical, Field, Kind, Path, Role, Scope, Spelled, Step, Value, is_hidden, nearest,
+};
 
 /// The ignored paths, under their fields' current names.
 pub struct Ignored {
@@ -15,15 +17,16 @@ pub struct Ignored {
     pub warnings: Vec<String>,
 }
 
-/// What ignored values are taken from, at one path.
+/// The versions of one value that `ignoreChanges` needs to see.
 #[derive(Clone, Copy)]
 pub struct Sides<'a> {
-    /// The live value, canonical.
-    pub current: &'a Value,
-    /// The new inputs and the stored outputs, as spelled.
-    pub news: &'a Value,
-    pub outputs: &'a Value,
-    pub scope: &'a Scope,
+    /// The live value.
+    pub current: &'a Canonical,
+    /// The program's value.
+    pub news: &'a Spelled,
+    /// The stored output.
+    pub outputs: &'a Spelled,
+    pub scope: &'a dyn Scope,
 }
 
 impl Sides<'_> {
@@ -41,7 +44,7 @@ impl Sides<'_> {
 impl Ignored {
     pub fn resolve(fields: &[Field], texts: &[String]) -> Self {
         let (mut paths, mut warnings) = (Vec::new(), Vec::new());
-        for text in texts.iter().filter(|text| !hidden::is_hidden(text)) {
+        for text in texts.iter().filter(|text| !is_hidden(text)) {
             let Some(path) = Path::parse(text) else {
                 warnings.push(format!("ignoreChanges: {text} is not a property path"));
                 continue;
@@ -61,10 +64,10 @@ impl Ignored {
         self.paths.iter().any(|ignored| ignored.covers(path))
     }
 
-    /// Gives every ignored path in canonical `wanted` the value that it has now.
-    pub fn graft(&self, fields: &[Field], wanted: &mut Value, sides: Sides<'_>) {
+    /// Gives every ignored path in `wanted` its live value.
+    pub fn apply(&self, fields: &[Field], wanted: &mut Canonical, sides: Sides<'_>) {
         for path in &self.paths {
-            graft_block(fields, wanted, sides, path.steps());
+            ignore_in_block(fields, wanted, sides, path.steps());
         }
     }
 }
@@ -94,24 +97,23 @@ fn nearest_in(kind: &Kind, steps: &[Step], so_far: Path) -> (Path, bool) {
         (Kind::List(inner) | Kind::Set(inner), Step::Key(_)) => {
             (nearest_in(inner, steps, so_far.then(Step::Any)).0, false)
         }
-        (Kind::Labels, Step::Key(_) | Step::Any) => (so_far.then(step.clone()), rest.is_empty()),
         _ => (so_far, false),
     }
 }
 
-fn graft_block(fields: &[Field], wanted: &mut Value, sides: Sides<'_>, steps: &[Step]) {
+fn ignore_in_block(fields: &[Field], wanted: &mut Canonical, sides: Sides<'_>, steps: &[Step]) {
     let [step, rest @ ..] = steps else { return };
-    for field in fields {
+    for field in fields.iter().filter(|field| field.role != Role::Shared) {
         if *step == Step::Any || matches!(step, Step::Key(key) if field.names().any(|n| n == key)) {
             wanted.edit(field.name, |wanted| {
-                graft(&field.kind, wanted, sides.key(field.name), rest);
+                ignore_in(&field.kind, wanted, sides.key(field.name), rest);
                 *wanted = std::mem::take(wanted).or_null();
             });
         }
     }
 }
 
-fn graft(kind: &Kind, wanted: &mut Value, sides: Sides<'_>, steps: &[Step]) {
+fn ignore_in(kind: &Kind, wanted: &mut Canonical, sides: Sides<'_>, steps: &[Step]) {
     let current = sides.current;
     let [step, rest @ ..] = steps else {
         *wanted = current.clone();
@@ -121,13 +123,13 @@ fn graft(kind: &Kind, wanted: &mut Value, sides: Sides<'_>, steps: &[Step]) {
         return;
     }
     match (kind, step) {
-        (Kind::Block(block), _) => graft_block(&block.fields, wanted, sides, steps),
+        (Kind::Block(block), _) => ignore_in_block(&block.fields, wanted, sides, steps),
         (Kind::Set(_), Step::Any) => *wanted = current.clone(),
-        (Kind::Set(inner), Step::Index(at)) => graft_element(inner, wanted, sides, *at),
+        (Kind::Set(inner), Step::Index(at)) => ignore_set_element(inner, wanted, sides, *at),
         (Kind::Map(inner), _) => {
             for key in keys_of_both(&wanted.clone(), current) {
                 if *step == Step::Any || matches!(step, Step::Key(named) if named == key) {
-                    wanted.edit(key, |wanted| graft(inner, wanted, sides.key(key), rest));
+                    wanted.edit(key, |wanted| ignore_in(inner, wanted, sides.key(key), rest));
                 }
             }
         }
@@ -136,7 +138,7 @@ fn graft(kind: &Kind, wanted: &mut Value, sides: Sides<'_>, steps: &[Step]) {
             items.resize(items.len().max(current.items().len()), Value::Null);
             for (at, item) in items.iter_mut().enumerate() {
                 if *step == Step::Any || *step == Step::Index(at) {
-                    graft(inner, item, sides.item(at), rest);
+                    ignore_in(inner, item, sides.item(at), rest);
                 }
             }
             items.retain(|item| !item.is_unset());
@@ -146,20 +148,18 @@ fn graft(kind: &Kind, wanted: &mut Value, sides: Sides<'_>, steps: &[Step]) {
     }
 }
 
-/// An index counts elements as the program spells them, each of which may be several members. If
-/// ours are all live there is nothing to ignore, wherever they have moved to.
-fn graft_element(kind: &Kind, wanted: &mut Value, sides: Sides<'_>, at: usize) {
-    let members = |set: &Value| match sides.scope.read_value(kind, set.item(at)) {
-        Value::Null => Vec::new(),
-        element => unbundle(kind, element),
-    };
-    let (ours, live) = (members(sides.news), sides.current.items());
-    if !ours.is_empty() && ours.iter().all(|member| live.contains(member)) {
+/// Ignores element `at` of a set, counted as the program lists them. One element may stand for
+/// several members. If all of the element's members are live, at whatever position, there is
+/// nothing to ignore.
+fn ignore_set_element(kind: &Kind, wanted: &mut Canonical, sides: Sides<'_>, at: usize) {
+    let members = |set: &Spelled| set_members(Reader::new(sides.scope).value(kind, set.item(at)));
+    let (declared, live) = (members(sides.news), sides.current.items());
+    if !declared.is_empty() && declared.iter().all(|member| live.contains(member)) {
         return;
     }
     let kept =
-        wanted.items().iter().filter(|member| live.contains(member) || !ours.contains(member));
-    let theirs =
+        wanted.items().iter().filter(|member| live.contains(member) || !declared.contains(member));
+    let stored =
         members(sides.outputs).into_iter().filter(|member| !wanted.items().contains(member));
-    *wanted = Value::List(kept.cloned().chain(theirs).collect());
+    *wanted = Value::List(kept.cloned().chain(stored).collect());
 }

@@ -1,75 +1,64 @@
-//! Check, Diff and refresh as pure functions of a declaration and some values.
+//! Compares what a program means with what is live, for any declared fields.
 //!
-//! Everything is compared in [canonical] form, where each meaning has one spelling. What is stored
-//! keeps the user's own. There is no I/O here and no clock: callers bring the evidence and the time.
+//! Everything here is a pure function, with no I/O and no clock. Values are compared in their
+//! canonical form, while the stack's state keeps the user's own spelling.
 
-pub mod canonical;
-mod check;
+mod canonical;
 mod compare;
-mod conceal;
-mod diff;
-mod explain;
-pub mod hidden;
-pub mod identity;
 mod ignore;
-pub mod labels;
-mod naming;
-mod observe;
-mod pair;
-mod pem_fields;
 mod predict;
-#[cfg(test)]
-mod tests;
+mod refresh;
+mod secrets;
 
-pub use check::{Check, Checked, no_project};
-pub use compare::{Action, Change, project_pairs};
-pub use conceal::{discreet, secret_paths};
-pub use diff::{Collision, Diff, Plan, Purpose};
-pub use explain::{Explainer, Served, Tag};
-pub use naming::{Autonaming, Naming};
-pub use observe::{Observed, Observer};
-pub use pair::Pair;
-pub use predict::Gaps;
+pub use canonical::{Reader, one_of_problem};
+pub use compare::{Action, Change, compare, keys_of_both};
+pub use ignore::{Ignored, Sides};
+pub use predict::{MissingOutputs, predict_live};
+pub use refresh::{build_outputs, refresh_inputs};
+pub use secrets::{hide_secret_paths, secret_paths};
 
-use crate::model::Value;
+use crate::model::{Canonical, Path, Problem};
 
-/// The part of the provider's configuration that bears on plans.
-#[derive(Clone, Debug)]
-pub struct Policy {
-    /// The configured default project.
-    pub project: Option<String>,
-    /// The environment's project, which serves new resources only.
-    pub ambient_project: Option<String>,
-    pub default_labels: Value,
-    pub ignore_labels: Vec<regex::Regex>,
-    pub refuse: Vec<Tag>,
-    pub expiry_warning: time::Duration,
-    pub deletion_policy: String,
+/// What it takes to turn the live object into the one that the program describes.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// Their paths use the field names that the program uses.
+    pub changes: Vec<Change>,
+    /// The live object.
+    pub current: Canonical,
+    /// The object as it will be once the changes are made.
+    pub wanted: Canonical,
+    /// The output that shows that the object has failed for good, if it has.
+    pub failed: Option<Path>,
+    /// Set if a replacement cannot exist beside the object that it replaces.
+    pub collision: Option<Collision>,
+    /// Reasons why the plan cannot be carried out.
+    pub problems: Vec<Problem>,
+    pub warnings: Vec<String>,
 }
 
-impl Default for Policy {
-    fn default() -> Self {
-        Self {
-            project: None,
-            ambient_project: None,
-            default_labels: Value::Null,
-            ignore_labels: Vec::new(),
-            refuse: vec![Tag::Expired, Tag::HostnameDropped],
-            expiry_warning: time::Duration::days(30),
-            deletion_policy: "DELETE".to_owned(),
-        }
-    }
+/// Why an object has to be deleted before its replacement is created.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collision {
+    SameId,
+    /// The two would share field values that the API allows only one object to have.
+    SameUniqueFields,
 }
 
-impl Policy {
-    /// The project for a look-up or an import, which no stored resource has a say in.
-    pub fn default_project(&self) -> Option<&str> {
-        self.project.as_deref().or(self.ambient_project.as_deref())
+impl Plan {
+    /// Whether the object has to be replaced.
+    pub fn replaces(&self) -> bool {
+        self.changes.iter().any(|change| change.replaces)
     }
 
-    /// What deleting a resource with these inputs does.
-    pub fn deletion_policy<'a>(&'a self, inputs: &'a Value) -> &'a str {
-        let own = inputs.get("deletionPolicy").text().filter(|policy| !policy.is_empty());
-        own.unwrap_or(&self.deletion_policy)
+    /// Turns a replacement into an update of the same fields.
+    pub fn report_as_update(&mut self) {
+        self.changes.iter_mut().for_each(|change| change.replaces = false);
+        self.collision = None;
+    }
+
+    /// Whether anything in this top-level field changes.
+    pub fn touches(&self, field: &str) -> bool {
+        self.changes.iter().any(|change| change.field == field)
     }
 }

@@ -1,58 +1,36 @@
-//! The outputs of a write that has not happened, or has not been seen to finish.
+//! Predicts an object after a write that has not happened, or was not seen to finish.
 
-use super::{Observer, identity};
-use crate::meaning::{Name, Undecided};
-use crate::model::{Field, Kind, Role, Value};
+use crate::model::{Canonical, Field, Kind, Role, Spelled, Value};
 
-/// What stands in for the outputs that only the API can give.
+/// What a prediction has in place of the outputs that only the API can give.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gaps {
+pub enum MissingOutputs {
     /// For a preview.
     Unknown,
-    /// For partial state, which may hold no unknowns.
+    /// For the state of an unfinished create, in which the engine allows no unknowns.
     Absent,
 }
 
-impl Observer<'_> {
-    /// The outputs once `wanted`, the canonical form of `news`, is live. `before` holds the outputs
-    /// of the object being updated, and is null for a new one.
-    pub fn predict(
-        &self,
-        name: Option<&Name>,
-        news: &Value,
-        wanted: &Value,
-        before: &Value,
-        gaps: Gaps,
-    ) -> Result<Value, Undecided> {
-        let mut live = overlay(&self.resource.fields, wanted, before, gaps);
-        live.set("effectiveLabels", wanted.get("labels").clone());
-        match name {
-            Some(name) => identity::stamp(self.resource, name, &mut live),
-            None => live.set("location", self.scope.location.clone()),
-        }
-        (self.resource.derive)(&mut live, name.map(Name::to_string).as_deref());
-        let mut outputs = self.observe(news, &live)?.outputs;
-        if gaps == Gaps::Unknown {
-            // Others may add labels in response to any write.
-            outputs.set("effectiveLabels", Value::Unknown);
-        }
-        Ok(outputs)
-    }
-}
-
-fn overlay(fields: &[Field], wanted: &Value, before: &Value, gaps: Gaps) -> Value {
+/// The object once it has the inputs `wanted`. `before` holds its outputs until then, and is null
+/// for a new object.
+pub fn predict_live(
+    fields: &[Field],
+    wanted: &Canonical,
+    before: &Spelled,
+    missing: MissingOutputs,
+) -> Spelled {
     if wanted.is_null() || wanted.is_unknown() {
-        return wanted.clone();
+        return wanted.spell();
     }
-    let gap = if gaps == Gaps::Unknown { Value::Unknown } else { Value::Null };
+    let placeholder = if missing == MissingOutputs::Unknown { Value::Unknown } else { Value::Null };
     let mut live = Value::Null;
     for field in fields {
         let (wanted, old) = (wanted.get(field.name), before.get(field.name));
         let value = match (field.role, &field.kind) {
-            (Role::Output, _) if before.is_null() || field.volatile => gap.clone(),
+            (Role::Output, _) if before.is_null() || field.volatile => placeholder.clone(),
             (Role::Output, _) => old.clone(),
-            (_, Kind::Block(block)) => overlay(&block.fields, wanted, old, gaps),
-            _ => wanted.clone(),
+            (_, Kind::Block(block)) => predict_live(&block.fields, wanted, old, missing),
+            _ => wanted.spell(),
         };
         live.set(field.name, value);
     }

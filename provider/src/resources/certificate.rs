@@ -2,10 +2,12 @@
 
 use std::sync::LazyLock;
 
-use super::common::{location, location_of, tags, text_output, texts_output, with_common};
+use super::common::{standard_resource, tags, text_output, texts_output};
 use super::issuance;
-use crate::meaning::{Certificate, Chain};
-use crate::model::{Alias, Coverage, Field, Holder, Kind, Problem, Resource, Value};
+use crate::behaviours::{Issuance, KeyPair, Location, Resource, UsedBy};
+use crate::kinds::{CertificatesFormat, GLOBAL, Key, KeyFormat};
+use crate::model::{Alias, Canonical, Field, Kind, Problem, Spelled, Value};
+use crate::pki::{Certificate, Chain};
 
 const SCOPES: &[(&str, &str)] = &[
     ("DEFAULT", "For load balancers, served from Google's core data centres."),
@@ -14,6 +16,7 @@ const SCOPES: &[(&str, &str)] = &[
     ("CLIENT_AUTH", "For a load balancer to present to its backends."),
 ];
 
+/// An output's name and description, and how to get its value.
 type Fact = (&'static str, &'static str, fn(&Certificate) -> String);
 
 /// Outputs that are read from the leaf, and so are known as soon as it is.
@@ -32,15 +35,17 @@ const FACTS: [Fact; 6] = [
     ("expireTime", "When the leaf expires, in RFC 3339.", Certificate::expires),
 ];
 
-pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
-    one_of: &["selfManaged", "managed", "managedIdentity"],
-    rules,
-    derive,
-    operation_is_complete: true,
-    holders: &[Holder::Named(&["usedBy", "name"])],
-    readiness: Some(issuance::READINESS),
-    coverage: Some(Coverage { names, served_by: ("certificateMapEntries", "hostname") }),
-    ..Resource::new("Certificate", "certificates", include_str!("docs/certificate.md"), fields())
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
+    let about = include_str!("docs/certificate.md");
+    standard_resource("Certificate", "certificates", about, fields())
+        .with(Location)
+        .with(KeyPair { block: "selfManaged", chain: chain(), key: key() })
+        .with(Issuance)
+        .with(UsedBy::ListedAt(&["usedBy", "name"]))
+        .one_of(&["selfManaged", "managed", "managedIdentity"])
+        .rules(rules)
+        .derive(derive)
+        .operation_has_object()
 });
 
 fn fields() -> Vec<Field> {
@@ -49,19 +54,17 @@ fn fields() -> Vec<Field> {
     let user =
         Kind::block("CertificateUsedBy", "A map entry or proxy that uses a certificate.", user);
     let mut fields = vec![
-        location(),
         tags(),
         Field::input(
             "scope",
             Kind::Enum("CertificateScope", SCOPES),
             "Where it is served: `DEFAULT` (the default), `EDGE_CACHE`, `ALL_REGIONS` or `CLIENT_AUTH`.",
         )
-        .default(|_| "DEFAULT")
+        .default(|_| Some("DEFAULT"))
         .immutable(),
         self_managed(),
         issuance::managed(),
         issuance::managed_identity(),
-        issuance::wait_for_active(),
         text_output("pemCertificate", "The live chain, leaf first. Absent until it is issued.")
             .reveals(&[&["selfManaged", "pemCertificate"], &["selfManaged", "certificatePem"]]),
         texts_output("sanDnsnames", "The DNS names that the certificate covers.")
@@ -70,52 +73,52 @@ fn fields() -> Vec<Field> {
         Field::output("usedBy", Kind::list(user), "What used it when it was last read.").required(),
     ];
     fields.extend(FACTS.map(|(name, about, _)| text_output(name, about)));
-    with_common(fields)
+    fields
 }
 
 fn self_managed() -> Field {
-    let halves = vec![
-        Field::input(
-            "pemCertificate",
-            Kind::Chain,
-            "The chain in PEM, in any order. Only the certificates count, not the text around them.",
-        )
-        .alias(Alias::Deprecated("certificatePem")),
-        Field::input(
-            "pemPrivateKey",
-            Kind::PrivateKey,
-            "The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or \
-             SEC1. It is stored encrypted among the inputs, and is never an output.",
-        )
-        .input_only()
-        .alias(Alias::Deprecated("privateKeyPem"))
-        .alias(Alias::WriteOnly(
-            "pemPrivateKeyWo",
-            "As `pemPrivateKey`, but only the fingerprint of its public key is stored.",
-        )),
-        Field::local(
-            "pemPrivateKeyWoVersion",
-            Kind::Text,
-            "Accepted for programs from pulumi-gcp, and not needed: a new key is noticed by itself.",
-        ),
-    ];
+    let version = Field::local(
+        "pemPrivateKeyWoVersion",
+        Kind::Text,
+        "Accepted for programs from pulumi-gcp, and not needed: a new key is noticed by itself.",
+    );
     let about = "A certificate and key that you provide. A new pair is rotated in place.";
-    Field::input("selfManaged", Kind::block("CertificateSelfManaged", about, halves), about)
+    let block = Kind::block("CertificateSelfManaged", about, vec![chain(), key(), version]);
+    Field::input("selfManaged", block, about)
 }
 
-fn rules(inputs: &Value) -> Vec<Problem> {
+fn chain() -> Field {
+    let about =
+        "The chain in PEM, in any order. Only the certificates count, not the text around them.";
+    Field::input("pemCertificate", Kind::formatted(CertificatesFormat::Chain), about)
+        .alias(Alias::Deprecated("certificatePem"))
+}
+
+fn key() -> Field {
+    let about = "The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or \
+                 SEC1. It is stored encrypted among the inputs, and is never an output.";
+    let write_only = "As `pemPrivateKey`, but only the fingerprint of its public key is stored.";
+    Field::input("pemPrivateKey", Kind::formatted(KeyFormat), about)
+        .input_only()
+        .secret()
+        .rule(Key::validate)
+        .alias(Alias::Deprecated("privateKeyPem"))
+        .alias(Alias::WriteOnly("pemPrivateKeyWo", write_only))
+}
+
+fn rules(inputs: &Canonical) -> Vec<Problem> {
     let mut problems = issuance::rules(inputs);
-    let is_regional = location_of(inputs).is_some_and(|location| location != "global");
+    let is_regional = Location::of(inputs).is_some_and(|location| location != GLOBAL);
     if is_regional && inputs.get("scope").text() == Some("ALL_REGIONS") {
-        let predicate =
+        let message =
             "is ALL_REGIONS, which only a global certificate can be. Leave out `location`";
-        problems.push(Problem::at(&["scope"], predicate));
+        problems.push(Problem::at(&["scope"], message));
     }
     problems
 }
 
 /// The API answers `selfManaged: {}`, and puts the chain at the top level.
-fn derive(live: &mut Value, _id: Option<&str>) {
+fn derive(live: &mut Spelled, _id: Option<&str>) {
     let is_uploaded = live.get("managed").is_null() && live.get("managedIdentity").is_null();
     let uploaded = live.get("selfManaged").get("pemCertificate");
     let text = if uploaded.is_null() { live.get("pemCertificate") } else { uploaded }.clone();
@@ -133,13 +136,4 @@ fn derive(live: &mut Value, _id: Option<&str>) {
         live.set("pemCertificate", chain.to_pem());
         live.edit("selfManaged", |block| block.set("pemCertificate", chain.to_pem()));
     }
-}
-
-fn names(inputs: &Value) -> Option<Vec<String>> {
-    if let Some(text) = inputs.get("selfManaged").get("pemCertificate").text() {
-        return Some(Chain::parse(text).ok()?.leaf().names.clone());
-    }
-    let domains = inputs.get("managed").get("domains");
-    let is_known = !domains.is_null() && !domains.has_unknown();
-    is_known.then(|| domains.all_texts().into_iter().map(str::to_owned).collect())
 }

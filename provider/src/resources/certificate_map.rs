@@ -2,25 +2,21 @@
 
 use std::sync::LazyLock;
 
-use super::common::{SERVICE, tags, text_output, with_common};
-use crate::model::{Field, Holder, Kind, Resource, Value};
+use super::common::{standard_resource, tags, text_output};
+use crate::behaviours::{Resource, UsedBy};
+use crate::google::CertificateManager;
+use crate::model::{Field, Kind, Spelled};
 
 pub const HTTPS_PROXIES: &[&str] = &["gclbTargets", "targetHttpsProxy"];
 pub const SSL_PROXIES: &[&str] = &["gclbTargets", "targetSslProxy"];
 
-pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
-    derive,
-    holders: &[
-        Holder::Named(HTTPS_PROXIES),
-        Holder::Named(SSL_PROXIES),
-        Holder::Children("certificateMapEntries"),
-    ],
-    ..Resource::new(
-        "CertificateMap",
-        "certificateMaps",
-        include_str!("docs/certificate_map.md"),
-        fields(),
-    )
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
+    let about = include_str!("docs/certificate_map.md");
+    standard_resource("CertificateMap", "certificateMaps", about, fields())
+        .with(UsedBy::ListedAt(HTTPS_PROXIES))
+        .with(UsedBy::ListedAt(SSL_PROXIES))
+        .with(UsedBy::Children("certificateMapEntries"))
+        .derive(derive)
 });
 
 fn fields() -> Vec<Field> {
@@ -36,7 +32,7 @@ fn fields() -> Vec<Field> {
         Field::output("ipConfigs", Kind::list(address), "Where the proxy listens."),
     ];
     let target = Kind::block("CertificateMapGclbTarget", "A proxy that uses a map.", target);
-    with_common(vec![
+    vec![
         tags(),
         Field::output("gclbTargets", Kind::list(target), "The proxies that use the map.")
             .required(),
@@ -45,9 +41,9 @@ fn fields() -> Vec<Field> {
             "The map's name in the form that a target proxy's `certificateMap` takes.",
         )
         .required(),
-    ])
+    ]
 }
 
-fn derive(live: &mut Value, id: Option<&str>) {
-    live.set("uri", id.map(|id| format!("//{SERVICE}/{id}")));
+fn derive(live: &mut Spelled, id: Option<&str>) {
+    live.set("uri", id.map(|id| format!("//{}/{id}", CertificateManager::HOST)));
 }

@@ -3,28 +3,27 @@
 use std::sync::LazyLock;
 
 use super::certificate_map::{HTTPS_PROXIES, SSL_PROXIES};
-use super::common::{at_most, reference, same_place, text_output, with_common};
-use crate::model::{Field, Holder, Kind, Parent, Problem, Resource, Value};
+use super::common::{at_most, domain, reference, standard_resource, text_output};
+use crate::behaviours::placement::require_same_place;
+use crate::behaviours::{Parent, Resource, Unique, UsedBy};
+use crate::model::{Canonical, Field, Kind, Problem};
 
 const MATCHERS: &[(&str, &str)] = &[("PRIMARY", "Serves clients whose name no other entry has.")];
 
-pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
-    parent: Some(Parent { field: "map", collection: "certificateMaps" }),
-    one_of: &["hostname", "matcher"],
-    unique: &["hostname", "matcher"],
-    rules,
-    operation_is_complete: true,
-    holders: &[Holder::NamedByParent(HTTPS_PROXIES), Holder::NamedByParent(SSL_PROXIES)],
-    ..Resource::new(
-        "CertificateMapEntry",
-        "certificateMapEntries",
-        include_str!("docs/certificate_map_entry.md"),
-        fields(),
-    )
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
+    let about = include_str!("docs/certificate_map_entry.md");
+    standard_resource("CertificateMapEntry", "certificateMapEntries", about, fields())
+        .with(Parent { field: "map", collection: "certificateMaps" })
+        .with(Unique(&["hostname", "matcher"]))
+        .with(UsedBy::ListedByParentAt(HTTPS_PROXIES))
+        .with(UsedBy::ListedByParentAt(SSL_PROXIES))
+        .one_of(&["hostname", "matcher"])
+        .rules(rules)
+        .operation_has_object()
 });
 
 fn fields() -> Vec<Field> {
-    with_common(vec![
+    vec![
         Field::identity(
             "map",
             reference("certificateMaps"),
@@ -40,7 +39,7 @@ fn fields() -> Vec<Field> {
         .rule(|certificates| at_most(4, certificates.items().len(), "certificates")),
         Field::input(
             "hostname",
-            Kind::Domain,
+            domain(),
             "The name to serve: `www.example.com` or `*.example.com`.",
         )
         .immutable(),
@@ -53,9 +52,9 @@ fn fields() -> Vec<Field> {
         text_output("state", "`ACTIVE` once it is served, otherwise `PENDING`.")
             .required()
             .volatile(),
-    ])
+    ]
 }
 
-fn rules(inputs: &Value) -> Vec<Problem> {
-    ["map", "certificates"].iter().filter_map(|key| same_place(inputs, &[key])).collect()
+fn rules(inputs: &Canonical) -> Vec<Problem> {
+    ["map", "certificates"].iter().filter_map(|key| require_same_place(inputs, &[key])).collect()
 }

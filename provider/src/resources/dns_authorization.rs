@@ -2,23 +2,25 @@
 
 use std::sync::LazyLock;
 
-use super::common::{location, location_of, require, tags, text_output, with_common};
-use crate::model::{Field, Holder, Kind, Problem, Resource, Value};
+use super::common::{domain, standard_resource, tags, text_output};
+use crate::behaviours::{Location, Resource, UsedBy, require};
+use crate::kinds::{GLOBAL, Place};
+use crate::model::{Canonical, Field, Kind, Problem};
 
 const TYPES: &[(&str, &str)] = &[
     ("FIXED_RECORD", "The record is `_acme-challenge`, so only one project can have it."),
     ("PER_PROJECT_RECORD", "Each project has a record of its own."),
 ];
 
-pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
-    rules,
-    holders: &[Holder::Referrers("certificates", &["managed", "dnsAuthorizations"])],
-    ..Resource::new(
-        "DnsAuthorization",
-        "dnsAuthorizations",
-        include_str!("docs/dns_authorization.md"),
-        fields(),
-    )
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
+    let about = include_str!("docs/dns_authorization.md");
+    standard_resource("DnsAuthorization", "dnsAuthorizations", about, fields())
+        .with(Location)
+        .with(UsedBy::ReferencesFrom {
+            collection: "certificates",
+            path: &["managed", "dnsAuthorizations"],
+        })
+        .rules(rules)
 });
 
 fn fields() -> Vec<Field> {
@@ -28,10 +30,9 @@ fn fields() -> Vec<Field> {
         text_output("data", "What it must point at."),
     ];
     let record = Kind::block("DnsAuthorizationDnsResourceRecord", "A DNS record.", record);
-    with_common(vec![
-        location(),
+    vec![
         tags(),
-        Field::input("domain", Kind::Domain, "The domain. Its wildcard is covered too.")
+        Field::input("domain", domain(), "The domain. Its wildcard is covered too.")
             .required()
             .immutable()
             .rule(|domain| {
@@ -44,7 +45,7 @@ fn fields() -> Vec<Field> {
             "`FIXED_RECORD` or `PER_PROJECT_RECORD`. The default is the first when global, and the \
              second in a region.",
         )
-        .default(default_type)
+        .default(|scope| Place::from_scope(scope).location.as_deref().map(default_type))
         .immutable(),
         Field::output(
             "dnsResourceRecords",
@@ -54,19 +55,19 @@ fn fields() -> Vec<Field> {
         .api_name("dnsResourceRecord")
         .reveals(&[&["domain"]])
         .required(),
-    ])
+    ]
 }
 
 fn default_type(location: &str) -> &'static str {
-    if location == "global" { "FIXED_RECORD" } else { "PER_PROJECT_RECORD" }
+    if location == GLOBAL { "FIXED_RECORD" } else { "PER_PROJECT_RECORD" }
 }
 
 /// The record's name, which is longer than the domain, must still be a legal one.
-fn rules(inputs: &Value) -> Vec<Problem> {
-    let kind = inputs.get("type").text().or(location_of(inputs).map(default_type));
+fn rules(inputs: &Canonical) -> Vec<Problem> {
+    let kind = inputs.get("type").text().or(Location::of(inputs).map(default_type));
     let longest = if kind == Some("PER_PROJECT_RECORD") { 220 } else { 237 };
     let too_long = inputs.get("domain").text().filter(|domain| domain.len() > longest);
-    let predicate =
+    let message =
         format!("is longer than the {longest} characters that this type allows. Shorten it");
-    Vec::from_iter(too_long.map(|_| Problem::at(&["domain"], predicate)))
+    Vec::from_iter(too_long.map(|_| Problem::at(&["domain"], message)))
 }

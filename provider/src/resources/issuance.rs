@@ -1,7 +1,9 @@
 //! The parts of `Certificate` that concern issuance by Google.
 
-use super::common::{at_most, reference, require, same_place, text_output, texts_output};
-use crate::model::{Field, Kind, Problem, Readiness, Stage, Value};
+use super::common::{at_most, domain, reference, text_output, texts_output};
+use crate::behaviours::placement::require_same_place;
+use crate::behaviours::{Issuance, require};
+use crate::model::{Canonical, Field, Kind, Problem};
 
 pub const DOMAINS: &[&[&str]] = &[&["managed", "domains"]];
 const AUTHORIZATIONS: &[&str] = &["managed", "dnsAuthorizations"];
@@ -10,14 +12,11 @@ const STATE: &str = "`PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificat
 /// Leaves room for `_acme-challenge.` in the name of the DNS record.
 const LONGEST_DNS_AUTHORIZED: usize = 237;
 
-pub const READINESS: Readiness =
-    Readiness { switch: "waitForActive", can_wait, stage, related: AUTHORIZATIONS, progress };
-
 pub fn managed() -> Field {
     let fields = vec![
         Field::input(
             "domains",
-            Kind::set(Kind::Domain),
+            Kind::set(domain()),
             "The names to cover: at most 100, or 5 with load-balancer authorization, which also \
              allows no wildcard.",
         )
@@ -66,13 +65,6 @@ pub fn managed_identity() -> Field {
     let about = "A certificate that Google issues for a managed workload identity.";
     Field::input("managedIdentity", Kind::block("CertificateManagedIdentity", about, fields), about)
         .immutable()
-}
-
-pub fn wait_for_active() -> Field {
-    let about = "Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only \
-                 when replacing one that is serving. With load-balancer authorization it never \
-                 waits, and `true` is refused: issuance needs the map entry first.";
-    Field::local("waitForActive", Kind::Bool, about)
 }
 
 const ISSUE: &str = "What is holding up issuance.";
@@ -135,12 +127,12 @@ fn attempt() -> Kind {
     )
 }
 
-pub fn rules(inputs: &Value) -> Vec<Problem> {
+pub fn rules(inputs: &Canonical) -> Vec<Problem> {
     let managed = inputs.get("managed");
     let (by_dns, by_ca) = (managed.get("dnsAuthorizations"), managed.get("issuanceConfig"));
     let by_load_balancer = !managed.is_null() && by_dns.is_null() && by_ca.is_null();
     let domains = managed.texts_under(&["domains"]);
-    let waits = inputs.get("waitForActive").bool() == Some(true);
+    let waits = Issuance.wait_setting(inputs) == Some(true);
     let verdicts: [(&[&str], _); 5] = [
         (
             AUTHORIZATIONS,
@@ -174,7 +166,7 @@ pub fn rules(inputs: &Value) -> Vec<Problem> {
             ),
         ),
         (
-            &["waitForActive"],
+            &[Issuance::WAIT_FIELD],
             require(
                 !(waits && by_load_balancer),
                 "cannot be true with load-balancer authorization: the certificate is issued only \
@@ -184,66 +176,8 @@ pub fn rules(inputs: &Value) -> Vec<Problem> {
     ];
     let broken =
         verdicts.into_iter().filter_map(|(keys, verdict)| Some(Problem::at(keys, verdict.err()?)));
-    broken.chain(same_place(inputs, AUTHORIZATIONS)).chain(same_place(inputs, CONFIG)).collect()
-}
-
-fn can_wait(inputs: &Value) -> bool {
-    let managed = inputs.get("managed");
-    let ways = [
-        managed.get("dnsAuthorizations"),
-        managed.get("issuanceConfig"),
-        inputs.get("managedIdentity"),
-    ];
-    ways.iter().any(|way| !way.is_null())
-}
-
-fn stage(outputs: &Value) -> Stage {
-    const STATES: [&[&str]; 2] = [&["managed", "state"], &["managedIdentity", "state"]];
-    let is_issued =
-        |keys: &&[&str]| keys.first().is_some_and(|block| !outputs.get(block).is_unset());
-    let Some(keys) = STATES.into_iter().find(is_issued) else { return Stage::Immediate };
-    match outputs.texts_under(keys).as_slice() {
-        ["ACTIVE"] => Stage::Ready,
-        ["FAILED"] => Stage::Failed(keys),
-        _ => Stage::Pending,
-    }
-}
-
-/// Each domain's state, with the DNS record that it still needs.
-fn progress(outputs: &Value, authorizations: &[Value]) -> String {
-    let join = |object: &Value, keys: &[&str], between| {
-        let texts = keys.iter().filter_map(|key| object.get(key).text());
-        texts.collect::<Vec<_>>().join(between).trim_end_matches('.').to_owned()
-    };
-    let managed = outputs.get("managed");
-    let mut lines = Vec::new();
-    for attempt in managed.get("authorizationAttemptInfos").items() {
-        let mut line = join(attempt, &["domain", "state"], " is ");
-        let reason = join(attempt, &["failureReason", "details"], ": ");
-        if !reason.is_empty() {
-            line += &format!(" ({reason})");
-        }
-        let domain = attempt.get("domain").text().map(|domain| domain.trim_start_matches("*."));
-        let authorization = authorizations.iter().find(|one| one.get("domain").text() == domain);
-        if let Some(one) =
-            authorization.filter(|_| attempt.get("state").text() != Some("AUTHORIZED"))
-        {
-            let record =
-                ["name", "type", "data"].map(|key| one.texts_under(&["dnsResourceRecord", key]));
-            line += &format!(" and expects the DNS record `{}`", record.concat().join(" "));
-        }
-        lines.push(line);
-    }
-    if lines.is_empty() {
-        let domains = managed.texts_under(&["domains"]);
-        lines.extend(domains.iter().map(|name| format!("{name} has no attempt yet")));
-    }
-    let issues = managed.get("provisioningIssues").items().iter();
-    for issue in issues.chain([outputs.get("managedIdentity").get("provisioningIssue")]) {
-        let details = join(issue, &["details"], "");
-        let is_new = !lines.iter().any(|line| line.contains(&details));
-        lines.push(join(issue, if is_new { &["reason", "details"] } else { &["reason"] }, ": "));
-    }
-    lines.retain(|line| !line.is_empty());
-    lines.join("; ")
+    broken
+        .chain(require_same_place(inputs, AUTHORIZATIONS))
+        .chain(require_same_place(inputs, CONFIG))
+        .collect()
 }

@@ -2,34 +2,36 @@
 
 use std::sync::LazyLock;
 
-use super::common::{location, require, tags, with_common};
-use crate::meaning::duration;
-use crate::model::{Field, Holder, Kind, Problem, Resource, Target, Value};
+use super::common::{standard_resource, tags};
+use crate::behaviours::{Location, Resource, UsedBy, require};
+use crate::kinds::{DurationFormat, ReferenceFormat, parse_duration};
+use crate::model::{Canonical, Field, Kind, Problem};
 
 const ALGORITHMS: &[(&str, &str)] =
     &[("RSA_2048", "RSA, 2048 bits."), ("ECDSA_P256", "ECDSA on P-256.")];
-const CA_POOL: Target = Target { service: "privateca.googleapis.com", collection: "caPools" };
+const CA_POOL: ReferenceFormat =
+    ReferenceFormat { service: "privateca.googleapis.com", collection: "caPools" };
 const DAY: f64 = 86_400.0;
 
-pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
-    rules,
-    holders: &[Holder::Referrers("certificates", &["managed", "issuanceConfig"])],
-    ..Resource::new(
-        "CertificateIssuanceConfig",
-        "certificateIssuanceConfigs",
-        include_str!("docs/issuance_config.md"),
-        fields(),
-    )
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
+    let about = include_str!("docs/issuance_config.md");
+    standard_resource("CertificateIssuanceConfig", "certificateIssuanceConfigs", about, fields())
+        .with(Location)
+        .with(UsedBy::ReferencesFrom {
+            collection: "certificates",
+            path: &["managed", "issuanceConfig"],
+        })
+        .rules(rules)
 });
 
 fn fields() -> Vec<Field> {
     let setting = |name, kind, about| Field::input(name, kind, about).required().immutable();
-    let holding = |name, type_name, about, inner| {
+    let block_with = |name, type_name, about, inner| {
         setting(name, Kind::block(type_name, about, vec![inner]), about)
     };
     let pool = setting(
         "caPool",
-        Kind::Reference(CA_POOL),
+        Kind::formatted(CA_POOL),
         "The CA pool: `projects/PROJECT/locations/REGION/caPools/NAME`.",
     )
     .rule(|pool| {
@@ -39,16 +41,15 @@ fn fields() -> Vec<Field> {
             "must name a region. Give projects/PROJECT/locations/REGION/caPools/NAME",
         )
     });
-    let service = holding(
+    let service = block_with(
         "certificateAuthorityServiceConfig",
         "CertificateIssuanceConfigCertificateAuthorityConfigCertificateAuthorityServiceConfig",
         "A CA in Certificate Authority Service.",
         pool,
     );
-    with_common(vec![
-        location(),
+    vec![
         tags(),
-        holding(
+        block_with(
             "certificateAuthorityConfig",
             "CertificateIssuanceConfigCertificateAuthorityConfig",
             "The CA that issues the certificates.",
@@ -61,7 +62,7 @@ fn fields() -> Vec<Field> {
         ),
         setting(
             "lifetime",
-            Kind::Duration,
+            Kind::formatted(DurationFormat),
             "How long each certificate lasts, from 21 to 30 days: `2592000s`, `720h` or `30d`.",
         )
         .rule(|lifetime| {
@@ -77,24 +78,24 @@ fn fields() -> Vec<Field> {
             let is_legal = percentage.number().is_some_and(|number| (1.0..=99.0).contains(&number));
             require(is_legal, "must be from 1 to 99")
         }),
-    ])
+    ]
 }
 
 /// The length of a legal lifetime.
-fn days(lifetime: &Value) -> Option<f64> {
-    let days = duration::parse(lifetime.text()?).ok()?.as_secs_f64() / DAY;
+fn days(lifetime: &Canonical) -> Option<f64> {
+    let days = parse_duration(lifetime.text()?).ok()?.as_secs_f64() / DAY;
     (21.0..=30.0).contains(&days).then_some(days)
 }
 
-fn rules(inputs: &Value) -> Vec<Problem> {
+fn rules(inputs: &Canonical) -> Vec<Problem> {
     let percentage = inputs.get("rotationWindowPercentage").number();
     let problem = days(inputs.get("lifetime")).zip(percentage).and_then(|(days, percentage)| {
         let least = (700.0 / days).ceil();
         let most = 100.0 - least;
-        let predicate = format!(
+        let message = format!(
             "must be from {least} to {most} for this lifetime, to leave seven days on each side of renewal"
         );
-        (percentage < least || percentage > most).then(|| Problem::at(&["rotationWindowPercentage"], predicate))
+        (percentage < least || percentage > most).then(|| Problem::at(&["rotationWindowPercentage"], message))
     });
     Vec::from_iter(problem)
 }

@@ -2,26 +2,29 @@
 
 use std::sync::LazyLock;
 
-use super::common::{location, name, project, text_output};
+use super::common::{domain, text_output};
 use super::{certificate, certificate_map, dns_authorization};
-use crate::model::{Field, Kind, Lookup, Resource, Role};
+use crate::behaviours::placement::project_field;
+use crate::behaviours::{Location, Resource, naming};
+use crate::lifecycle::Lookup;
+use crate::model::{Field, Kind, Role};
 
 pub static LOOKUPS: LazyLock<Vec<Lookup>> = LazyLock::new(|| {
-    let named = || Field { about: "The object's short id.", ..name().required() };
+    let named = || Field { about: "The object's short id.", ..naming::field().required() };
     let filter = "A filter in the API's syntax, such as `labels.team=web`.";
     let region = "The location to list: `global`, which is the default, a region, or `-` for all.";
-    let domain = "The domain that it must be for. Left out, any is accepted.";
+    let expected = "The domain that it must be for. Left out, any is accepted.";
     vec![
         Lookup {
             name: "getCertificates",
             about: "Lists the certificates of a location, with their names and expiry.",
             resource: &certificate::RESOURCE,
             arguments: vec![
-                project(),
+                project_field(),
                 Field::input("filter", Kind::Text, filter),
                 Field::input("region", Kind::Text, region).rule(|region| match region.text() {
                     Some("-") => Ok(()),
-                    _ => location().rule.map_or(Ok(()), |rule| rule(region)),
+                    _ => Location::validate(region),
                 }),
             ],
             listed_as: Some("certificates"),
@@ -31,7 +34,7 @@ pub static LOOKUPS: LazyLock<Vec<Lookup>> = LazyLock::new(|| {
             name: "getCertificateMap",
             about: "Reads a certificate map.",
             resource: &certificate_map::RESOURCE,
-            arguments: vec![named(), project()],
+            arguments: vec![named(), project_field()],
             listed_as: None,
             reported: reported(&certificate_map::RESOURCE),
         },
@@ -41,9 +44,9 @@ pub static LOOKUPS: LazyLock<Vec<Lookup>> = LazyLock::new(|| {
             resource: &dns_authorization::RESOURCE,
             arguments: vec![
                 named(),
-                project(),
-                Field { default: None, ..location() },
-                Field::input("domain", Kind::Domain, domain),
+                project_field(),
+                Field { default: None, ..Location::field() },
+                Field::input("domain", domain(), expected),
             ],
             listed_as: None,
             reported: reported(&dns_authorization::RESOURCE),
@@ -59,7 +62,7 @@ fn reported(resource: &Resource) -> Vec<Field> {
         let field = Field { api_name: field.name, required: is_always_there, ..field.clone() };
         match field.name {
             "managed" => Field { name: "manageds", kind: Kind::list(field.kind), ..field },
-            // Nothing is managed here, so there is no share of the labels to single out.
+            // A function manages nothing, so it has no labels of its own to tell from the rest.
             "labels" | "pulumiLabels" => {
                 Field { about: "Every label on the object.", api_name: "effectiveLabels", ..field }
             }

@@ -8,12 +8,13 @@ mod dns_authorization;
 mod issuance;
 mod issuance_config;
 mod lookups;
+mod package;
 mod trust_config;
 
-pub use common::deletion_policy;
 pub use lookups::LOOKUPS;
+pub use package::schema;
 
-use crate::model::Resource;
+use crate::behaviours::Resource;
 
 pub fn all() -> Vec<&'static Resource> {
     vec![
@@ -24,4 +25,13 @@ pub fn all() -> Vec<&'static Resource> {
         &issuance_config::RESOURCE,
         &trust_config::RESOURCE,
     ]
+}
+
+/// The resource with this type token, which may also be its token in pulumi-gcp.
+pub fn by_token(token: &str) -> Option<&'static Resource> {
+    let has_token = |resource: &&Resource| {
+        resource.token() == token
+            || resource.pulumi_gcp.is_some_and(|it| it.token(resource) == token)
+    };
+    all().into_iter().find(has_token)
 }

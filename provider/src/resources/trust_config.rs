@@ -1,23 +1,27 @@
 //! `TrustConfig`: the CAs and certificates that mutual TLS accepts.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use super::common::{at_most, location, name, require, tags, text_output, with_common};
-use crate::meaning::Chain;
-use crate::model::{Field, Kind, Resource, Value};
+use super::common::{at_most, standard_resource, tags, text_output};
+use crate::behaviours::{Location, Resource, naming, require};
+use crate::kinds::{Certificates, CertificatesFormat};
+use crate::model::{Canonical, Field, Kind};
+use crate::pki::Certificate;
 
-/// Google's "5 kB", read in the way that refuses least.
+/// Google's "5 kB", taken as 5,120 bytes so that we are never the stricter.
 const LARGEST_CERTIFICATE: usize = 5 * 1024;
 
-pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| Resource {
-    operation_is_complete: true,
-    ..Resource::new("TrustConfig", "trustConfigs", include_str!("docs/trust_config.md"), fields())
+pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
+    let about = include_str!("docs/trust_config.md");
+    standard_resource("TrustConfig", "trustConfigs", about, fields())
+        .with(Location)
+        .operation_has_object()
 });
 
 fn fields() -> Vec<Field> {
-    with_common(vec![
-        name().rule(|name| {
+    vec![
+        naming::field().rule(|name| {
             let name = name.text().unwrap_or_default();
             let is_legal = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
             require(
@@ -25,7 +29,6 @@ fn fields() -> Vec<Field> {
                 "must have at most 63 lower-case letters, digits and `-`",
             )
         }),
-        location(),
         tags(),
         Field::input(
             "trustStores",
@@ -49,7 +52,7 @@ fn fields() -> Vec<Field> {
         )
         .rule(|allowed| at_most(500, allowed.items().len(), "certificates")),
         text_output("etag", "Changes with every write.").required().volatile(),
-    ])
+    ]
 }
 
 fn store() -> Kind {
@@ -69,38 +72,38 @@ fn store() -> Kind {
     Kind::block("TrustConfigTrustStore", "Up to 200 CAs. Their order means nothing.", fields)
 }
 
-fn certificates(type_name: &'static str, rule: fn(&Value) -> Result<(), String>) -> Kind {
+fn certificates(type_name: &'static str, rule: fn(&Canonical) -> Result<(), String>) -> Kind {
     let about = "One certificate in PEM, or a bundle, which counts as one entry for each.";
-    let pem = Field::input("pemCertificate", Kind::Bundle, about).rule(rule);
+    let pem = Field::input("pemCertificate", Kind::formatted(CertificatesFormat::Bundle), about)
+        .rule(rule);
     Kind::set(Kind::block(type_name, "A certificate, or a bundle of them.", vec![pem]))
 }
 
-fn bundles(value: &Value) -> Vec<Arc<Chain>> {
-    value.all_texts().into_iter().filter_map(|text| Chain::parse(text).ok()).collect()
+fn certificates_in(value: &Canonical) -> impl Iterator<Item = &Certificate> {
+    value.all_meanings::<Certificates>().into_iter().flat_map(|bundle| bundle.chain.certificates())
 }
 
-fn sizes(pem: &Value) -> Result<(), String> {
-    bundles(pem).iter().flat_map(|bundle| bundle.certificates()).try_for_each(|one| {
+fn sizes(pem: &Canonical) -> Result<(), String> {
+    certificates_in(pem).try_for_each(|one| {
         let (title, size) = (one.title(), one.der_size);
-        let predicate = format!("holds {title}, of {size} bytes, and the limit is 5 kB. Remove it");
-        require(size <= LARGEST_CERTIFICATE, &predicate)
+        let message = format!("holds {title}, of {size} bytes, and the limit is 5 kB. Remove it");
+        require(size <= LARGEST_CERTIFICATE, &message)
     })
 }
 
-fn authorities(pem: &Value) -> Result<(), String> {
+fn authorities(pem: &Canonical) -> Result<(), String> {
     sizes(pem)?;
-    bundles(pem).iter().flat_map(|bundle| bundle.certificates()).try_for_each(|one| {
-        one.check_key_type().map_err(|flaw| format!("holds {}, which {flaw}", one.title()))
+    certificates_in(pem).try_for_each(|one| {
+        one.check_key_type().map_err(|error| format!("holds {}, which {error}", one.title()))
     })
 }
 
-fn store_limits(store: &Value) -> Result<(), String> {
+fn store_limits(store: &Canonical) -> Result<(), String> {
     at_most(200, store.all_texts().len(), "certificates in one store")?;
-    let intermediates = bundles(store.get("intermediateCas"));
-    let mut twins = BTreeMap::<_, usize>::new();
-    for one in intermediates.iter().flat_map(|bundle| bundle.certificates()) {
-        *twins.entry((&one.subject, &one.key)).or_default() += 1;
+    let mut counts = BTreeMap::<_, usize>::new();
+    for one in certificates_in(store.get("intermediateCas")) {
+        *counts.entry((&one.subject, &one.key)).or_default() += 1;
     }
-    let most = twins.into_values().max().unwrap_or_default();
+    let most = counts.into_values().max().unwrap_or_default();
     at_most(10, most, "intermediates with the same subject and key")
 }

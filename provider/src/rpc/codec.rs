@@ -1,11 +1,12 @@
-//! Property bags to values and back. Secretness is set aside on the way in and restored on the way out.
+//! Converts property bags to values and back. Secret markers are removed on the way in, and put
+//! back on the way out.
 
 use gcpcerts_proto::shallow::{self, Kind, ListValue, Struct};
 use prost::Message;
 use prost::bytes::Bytes;
 use tonic::Status;
 
-use crate::model::{Path, Secrecy, Value};
+use crate::model::{Path, Secrecy, Spelled, Value};
 
 const DEPTH_LIMIT: usize = 64;
 /// The property that says what kind of special object a struct is.
@@ -26,7 +27,7 @@ const UNKNOWNS: [&str; 7] = [
 /// A decoded bag of properties.
 #[derive(Debug, Default)]
 pub struct Bag {
-    pub value: Value,
+    pub value: Spelled,
     pub secrecy: Secrecy,
 }
 
@@ -37,11 +38,11 @@ pub fn decode(bag: Option<Struct>) -> Result<Bag, Status> {
 }
 
 /// Encodes an object's properties, marking those at `secrets`.
-pub fn encode(object: &Value, secrets: &[Path]) -> Struct {
+pub fn encode(object: &Spelled, secrets: &[Path]) -> Struct {
     encode_fields(object, &Path::default(), secrets)
 }
 
-fn decode_fields(bag: Struct, path: &Path, secrecy: &mut Secrecy) -> Result<Value, Status> {
+fn decode_fields(bag: Struct, path: &Path, secrecy: &mut Secrecy) -> Result<Spelled, Status> {
     let decode = |(key, encoded): (String, Bytes)| {
         let value = decode_value(encoded, &path.key(&key), secrecy)?;
         Ok((key, value))
@@ -49,7 +50,7 @@ fn decode_fields(bag: Struct, path: &Path, secrecy: &mut Secrecy) -> Result<Valu
     bag.fields.into_iter().map(decode).collect()
 }
 
-fn decode_value(encoded: Bytes, path: &Path, secrecy: &mut Secrecy) -> Result<Value, Status> {
+fn decode_value(encoded: Bytes, path: &Path, secrecy: &mut Secrecy) -> Result<Spelled, Status> {
     if path.steps().len() > DEPTH_LIMIT {
         return Err(Status::invalid_argument(format!(
             "{} is nested deeper than the limit of {DEPTH_LIMIT} levels. Check that it is the value \
@@ -92,13 +93,13 @@ fn secret_contents(kind: Option<&Kind>) -> Option<Bytes> {
     is_secret.then(|| bag.fields.get("value").cloned().unwrap_or_default())
 }
 
-fn encode_fields(object: &Value, path: &Path, secrets: &[Path]) -> Struct {
+fn encode_fields(object: &Spelled, path: &Path, secrets: &[Path]) -> Struct {
     let encode =
         |(key, value): (&str, _)| (key.to_owned(), encode_value(value, &path.key(key), secrets));
     Struct { fields: object.entries().map(encode).collect() }
 }
 
-fn encode_value(value: &Value, path: &Path, secrets: &[Path]) -> Bytes {
+fn encode_value(value: &Spelled, path: &Path, secrets: &[Path]) -> Bytes {
     let is_secret = !value.is_null() && secrets.contains(path);
     let secrets = if is_secret { &[] } else { secrets };
     let plain = pack(match value {
@@ -107,6 +108,7 @@ fn encode_value(value: &Value, path: &Path, secrets: &[Path]) -> Bytes {
         Value::Bool(flag) => Kind::Bool(*flag),
         Value::Number(number) => Kind::Number(*number),
         Value::Text(text) => Kind::Text(text.to_string()),
+        Value::Parsed(never) => match *never {},
         Value::Object(_) => Kind::Struct(encode_fields(value, path, secrets)),
         Value::List(items) => {
             let items = items.iter().enumerate();
@@ -131,7 +133,7 @@ mod tests {
 
     use super::*;
 
-    fn values() -> impl Strategy<Value = Value> {
+    fn values() -> impl Strategy<Value = Spelled> {
         let leaves = prop_oneof![
             Just(Value::Null),
             Just(Value::Unknown),
@@ -147,7 +149,7 @@ mod tests {
         })
     }
 
-    fn paths_in(value: &Value, path: Path) -> Vec<Path> {
+    fn paths_in(value: &Spelled, path: Path) -> Vec<Path> {
         let items = value.items().iter().enumerate().map(|(at, item)| (item, path.index(at)));
         let inner = items.chain(value.entries().map(|(key, entry)| (entry, path.key(key))));
         let mut paths: Vec<_> = inner.flat_map(|(value, path)| paths_in(value, path)).collect();
@@ -186,7 +188,7 @@ mod tests {
     #[test]
     fn nesting_past_the_limit_is_refused_by_name() {
         let nested = |levels| {
-            (0..levels).fold(Value::from("x"), |inner, _| Value::from_iter([("a", inner)]))
+            (0..levels).fold(Spelled::from("x"), |inner, _| Value::from_iter([("a", inner)]))
         };
         assert!(decode(Some(encode(&nested(64), &[]))).is_ok());
         let refusal = decode(Some(encode(&nested(65), &[]))).unwrap_err();

@@ -26,7 +26,7 @@ impl Reporter for Engine {
             urn: urn.to_owned(),
             ephemeral: level == Level::Status,
         };
-        // An engine that cannot take a message has gone, and there is nobody else to tell.
+        // This fails only if the engine has exited, and then there is nowhere to show the message.
         let _ = client.clone().log(request).await;
     }
 

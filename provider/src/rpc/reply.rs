@@ -13,33 +13,42 @@ use prost::Message;
 use tonic::{Code, Status};
 
 use super::codec;
+use crate::behaviours::{Labels, Resource};
 use crate::call::Call;
 use crate::lifecycle::Failure;
-use crate::model::{Field, Secrecy, Value};
-use crate::plan::{Action, Change, Plan, discreet, secret_paths};
+use crate::model::{Field, Secrecy, Spelled};
+use crate::plan::{Action, Change, Plan, hide_secret_paths, secret_paths};
 
 const INIT_FAILED: &str = "type.googleapis.com/pulumirpc.ErrorResourceInitFailed";
 
 /// Replies to one call.
 pub struct Replier<'a> {
-    pub call: Call<'a>,
-    pub fields: &'a [Field],
+    pub call: Call,
     /// What arrived secret.
     pub secrecy: Secrecy,
+    fields: &'a [Field],
+    labels: Option<Labels>,
 }
 
 impl<'a> Replier<'a> {
-    pub fn new(call: Call<'a>, fields: &'a [Field], secrecy: Secrecy) -> Self {
+    pub fn new(call: Call, fields: &'a [Field], secrecy: Secrecy) -> Self {
         secrecy.texts().into_iter().for_each(|secret| call.redactor().add_value(secret));
-        Self { call, fields, secrecy }
+        Self { call, secrecy, fields, labels: None }
     }
 
-    pub fn bag(&self, value: &Value) -> Option<Struct> {
-        Some(codec::encode(value, &secret_paths(self.fields, &self.secrecy, value)))
+    pub fn for_resource(call: Call, resource: &'a Resource, secrecy: Secrecy) -> Self {
+        Self { labels: resource.labels, ..Self::new(call, &resource.fields, secrecy) }
+    }
+
+    /// Encodes properties, with their secret parts marked.
+    pub fn bag(&self, value: &Spelled) -> Option<Struct> {
+        let mut secrets = secret_paths(self.fields, &self.secrecy, value);
+        secrets.extend(self.labels.into_iter().flat_map(|it| it.secret_paths(&self.secrecy)));
+        Some(codec::encode(value, &secrets))
     }
 
     /// A failure's `property` stays empty: the engine would print its raw value, secret or not.
-    pub fn checked(&self, checked: Result<&Value, &[impl Display]>) -> CheckResponse {
+    pub fn checked(&self, checked: Result<&Spelled, &[impl Display]>) -> CheckResponse {
         let failure = |reason: String| CheckFailure { property: String::new(), reason };
         let reasons = checked.err().unwrap_or_default().iter().map(|problem| self.redact(problem));
         CheckResponse {
@@ -49,7 +58,10 @@ impl<'a> Replier<'a> {
     }
 
     pub fn planned(&self, plan: &Plan) -> DiffResponse {
-        diff(&discreet(self.fields, &self.secrecy, &plan.changes), plan.collision.is_some())
+        diff(
+            &hide_secret_paths(self.fields, &self.secrecy, &plan.changes),
+            plan.collision.is_some(),
+        )
     }
 
     pub fn failure(&self, failure: Failure) -> Status {
@@ -69,7 +81,7 @@ impl<'a> Replier<'a> {
     }
 
     fn redact(&self, message: &impl Display) -> String {
-        self.call.redactor().redact(&message.to_string())
+        self.call.printable(&message.to_string())
     }
 }
 

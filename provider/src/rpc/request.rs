@@ -4,21 +4,24 @@ use gcpcerts_proto::pulumirpc::CheckRequest;
 use gcpcerts_proto::pulumirpc::check_request::autonaming_options::Mode;
 use tonic::Status;
 
-use crate::model::{Lookup, Resource};
-use crate::plan::{Autonaming, Naming};
+use crate::behaviours::{Autonaming, Naming, Resource, TOKEN_PREFIX};
+use crate::lifecycle::Lookup;
 use crate::resources;
 
 /// The resource that a URN's type names. Older engines send the type nowhere else.
 pub fn resource(urn: &str) -> Result<&'static Resource, Status> {
     let types = urn.split("::").nth(2).unwrap_or_default();
     let token = types.rsplit('$').next().unwrap_or_default();
-    let is_it =
-        |resource: &&Resource| resource.token() == token || resource.former_token() == token;
-    resources::all().into_iter().find(is_it).ok_or_else(|| unknown("resource", token))
+    resources::by_token(token).ok_or_else(|| unknown("resource", token))
+}
+
+/// What the program calls the resource that has this URN.
+pub fn logical_name(urn: &str) -> &str {
+    urn.splitn(4, "::").nth(3).unwrap_or_default()
 }
 
 pub fn lookup(token: &str) -> Result<&'static Lookup, Status> {
-    let name = token.strip_prefix("gcpcerts:index:");
+    let name = token.strip_prefix(TOKEN_PREFIX);
     let found = resources::LOOKUPS.iter().find(|lookup| Some(lookup.name) == name);
     found.ok_or_else(|| unknown("function", token))
 }
@@ -33,8 +36,7 @@ pub fn naming(request: &CheckRequest) -> Naming {
         });
     let mut seed = request.random_seed.clone();
     seed.extend(fastrand::u32(..).to_be_bytes());
-    let logical_name = request.urn.splitn(4, "::").nth(3).unwrap_or_default().to_owned();
-    Naming { logical_name, seed, autonaming }
+    Naming { logical_name: logical_name(&request.urn).to_owned(), seed, autonaming }
 }
 
 fn unknown(what: &str, token: &str) -> Status {

@@ -33,7 +33,8 @@ pub async fn serve(listener: std::net::TcpListener, engine: Option<&str>) -> io:
     }
 }
 
-/// An engine that is killed stops no plugin, and this one holds keys and may be writing.
+/// Returns once the parent process has exited. An engine that is killed cannot stop its plugins, and
+/// this one should not run on, since it holds keys and may be writing.
 #[cfg(unix)]
 async fn orphaned() {
     use std::os::unix::process::parent_id;

@@ -1,6 +1,7 @@
 //! The `ResourceProvider` service: each call decoded, handed on, and answered.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use gcpcerts_proto::pulumirpc::resource_provider_server::ResourceProvider;
 use gcpcerts_proto::pulumirpc::{self as rpc};
@@ -9,19 +10,20 @@ use tonic::{Request, Response, Status};
 use super::codec::decode;
 use super::reply::{self, Replier};
 use super::request;
-use crate::call::{Level, Reporter, Run, lock};
+use crate::behaviours::{Labels, Resource};
+use crate::call::{Call, Reporter, lock};
 use crate::config::{self, Config, Environment};
-use crate::google::{Client, Transport};
-use crate::lifecycle::{Edit, Failure, Provider};
-use crate::model::{Path, Resource, Secrecy, Value};
+use crate::google::Transport;
+use crate::lifecycle::{Edit, Provider};
+use crate::model::{Path, Secrecy, Spelled};
 use crate::plan::Change;
 
 type Reply<T> = Result<Response<T>, Status>;
 
-/// One instance of the provider, as the engine sees it.
+/// The provider's gRPC service.
 pub struct Plugin {
-    run: Run,
     environment: Environment,
+    reporter: Arc<dyn Reporter>,
     transport: Option<Arc<dyn Transport>>,
     configured: Mutex<Option<Configured>>,
 }
@@ -40,7 +42,7 @@ impl Plugin {
         reporter: Arc<dyn Reporter>,
         transport: Option<Arc<dyn Transport>>,
     ) -> Self {
-        Self { run: Run::new(reporter), environment, transport, configured: Mutex::default() }
+        Self { environment, reporter, transport, configured: Mutex::default() }
     }
 
     fn configured(&self) -> Result<Configured, Status> {
@@ -48,23 +50,29 @@ impl Plugin {
         lock(&self.configured).clone().ok_or_else(unconfigured)
     }
 
-    /// What every call about a resource starts with.
-    fn begin<'a>(
-        &'a self,
-        urn: &'a str,
+    /// Starts a call about the provider's own configuration.
+    fn begin_config(&self, secrecy: Secrecy) -> Replier<'static> {
+        let call = Call::new(Arc::clone(&self.reporter), Default::default());
+        Replier::new(call, &config::FIELDS, secrecy)
+    }
+
+    /// Starts a call about a resource. `timeout` is in seconds, and 0 asks for the default.
+    fn begin(
+        &self,
+        urn: &str,
         timeout: f64,
         mut secrecy: Secrecy,
-    ) -> Result<(Arc<Provider>, &'static Resource, Replier<'a>), Status> {
+    ) -> Result<(Arc<Provider>, &'static Resource, Replier<'static>), Status> {
         let Configured { provider, has_secret_labels } = self.configured()?;
         let resource = request::resource(urn)?;
         if has_secret_labels {
-            secrecy.mark(Path::of(&["defaultLabels"]), provider.policy.default_labels.clone());
+            secrecy.mark(Path::of(&[Labels::SETTING]), provider.defaults.labels.clone());
         }
-        Ok((
-            provider,
-            resource,
-            Replier::new(self.run.call(urn, timeout), &resource.fields, secrecy),
-        ))
+        let mut call = provider.call().about(urn, request::logical_name(urn));
+        if let Some(timeout) = Duration::try_from_secs_f64(timeout).ok().filter(|t| !t.is_zero()) {
+            call = call.with_timeout(timeout);
+        }
+        Ok((provider, resource, Replier::for_resource(call, resource, secrecy)))
     }
 }
 
@@ -74,7 +82,7 @@ impl ResourceProvider for Plugin {
         &self,
         request: Request<rpc::ProviderHandshakeRequest>,
     ) -> Reply<rpc::ProviderHandshakeResponse> {
-        self.run.reporter.attach(&request.get_ref().engine_address);
+        self.reporter.attach(&request.get_ref().engine_address);
         let abilities = rpc::ProviderHandshakeResponse {
             accept_secrets: true,
             supports_autonaming_configuration: true,
@@ -87,7 +95,7 @@ impl ResourceProvider for Plugin {
     }
 
     async fn attach(&self, request: Request<rpc::PluginAttach>) -> Reply<()> {
-        self.run.reporter.attach(&request.get_ref().address);
+        self.reporter.attach(&request.get_ref().address);
         Ok(().into())
     }
 
@@ -112,16 +120,17 @@ impl ResourceProvider for Plugin {
 
     async fn check_config(&self, request: Request<rpc::CheckRequest>) -> Reply<rpc::CheckResponse> {
         let news = decode(request.into_inner().news)?;
-        let replier = Replier::new(self.run.call("", 0.0), &config::FIELDS, news.secrecy);
+        let replier = self.begin_config(news.secrecy);
         let Config { problems, warnings, .. } = Config::read(&news.value);
         for warning in warnings {
-            replier.call.say(Level::Warning, &warning).await;
+            replier.call.warn(&warning).await;
         }
         let checked = if problems.is_empty() { Ok(&news.value) } else { Err(problems.as_slice()) };
         Ok(replier.checked(checked).into())
     }
 
-    /// Never a replacement, which would replace every resource. Each judges its own project.
+    /// Never asks for a replacement, which would replace every resource. Each resource notices a
+    /// change of project for itself.
     async fn diff_config(&self, request: Request<rpc::DiffRequest>) -> Reply<rpc::DiffResponse> {
         let request = request.into_inner();
         let olds = decode(request.old_inputs.or(request.olds))?.value;
@@ -140,14 +149,12 @@ impl ResourceProvider for Plugin {
         request: Request<rpc::ConfigureRequest>,
     ) -> Reply<rpc::ConfigureResponse> {
         let args = decode(request.into_inner().args)?;
-        let has_secret_labels = args.secrecy.touches(&Path::of(&["defaultLabels"]));
-        let replier = Replier::new(self.run.call("", 0.0), &config::FIELDS, args.secrecy);
+        let has_secret_labels = args.secrecy.touches(&Path::of(&[Labels::SETTING]));
+        let replier = self.begin_config(args.secrecy);
         let settings = Config::read(&args.value).settings(&self.environment);
-        let (policy, connection) =
-            settings.map_err(|found| replier.failure(Failure::all(&found)))?;
-        let provider =
-            Arc::new(Provider::new(policy, Client::new(connection, self.transport.clone())));
-        *lock(&self.configured) = Some(Configured { provider, has_secret_labels });
+        let settings = settings.map_err(|failure| replier.failure(failure))?;
+        let provider = Provider::new(settings, Arc::clone(&self.reporter), self.transport.clone());
+        *lock(&self.configured) = Some(Configured { provider: provider.into(), has_secret_labels });
         let abilities = rpc::ConfigureResponse {
             accept_secrets: true,
             supports_preview: true,
@@ -176,8 +183,7 @@ impl ResourceProvider for Plugin {
         news.secrecy.adopt(&inputs.secrecy, |_| true);
         let (provider, resource, replier) = self.begin(&request.urn, 0.0, news.secrecy)?;
         let edit = edit(&inputs.value, &outputs.value, &news.value, &request.ignore_changes);
-        let plan =
-            async { provider.object(&replier.call, resource, &request.id)?.diff(edit).await };
+        let plan = provider.diff(&replier.call, resource, &request.id, edit);
         let plan = plan.await.map_err(|failure| replier.failure(failure))?;
         Ok(replier.planned(&plan).into())
     }
@@ -187,14 +193,13 @@ impl ResourceProvider for Plugin {
         let news = decode(request.properties)?;
         let (provider, resource, replier) =
             self.begin(&request.urn, request.timeout, news.secrecy)?;
-        let (id, outputs) = if request.preview {
-            (String::new(), provider.preview_create(resource, &news.value))
+        let created = if request.preview {
+            provider.preview_create(resource, &news.value).map(|outputs| (String::new(), outputs))
         } else {
             let created = provider.create(&replier.call, resource, &news.value).await;
-            created
-                .map(|state| (state.id, state.outputs))
-                .map_err(|failure| replier.failure(failure))?
+            created.map(|state| (state.id, state.outputs))
         };
+        let (id, outputs) = created.map_err(|failure| replier.failure(failure))?;
         Ok(rpc::CreateResponse { id, properties: replier.bag(&outputs) }.into())
     }
 
@@ -203,10 +208,8 @@ impl ResourceProvider for Plugin {
         let (inputs, outputs) = (decode(request.inputs)?, decode(request.properties)?);
         let (provider, resource, replier) =
             self.begin(&request.urn, request.timeout, inputs.secrecy)?;
-        let state = async {
-            let object = provider.object(&replier.call, resource, &request.id)?;
-            object.read(&inputs.value, &outputs.value).await
-        };
+        let state =
+            provider.read(&replier.call, resource, &request.id, (&inputs.value, &outputs.value));
         let state = state.await.map_err(|failure| replier.failure(failure))?;
         let found = state.map(|state| rpc::ReadResponse {
             properties: replier.bag(&state.outputs),
@@ -223,15 +226,12 @@ impl ResourceProvider for Plugin {
         let (provider, resource, replier) =
             self.begin(&request.urn, request.timeout, news.secrecy)?;
         let edit = edit(&inputs.value, &outputs.value, &news.value, &request.ignore_changes);
-        let updated = async {
-            let object = provider.object(&replier.call, resource, &request.id)?;
-            if request.preview {
-                object.preview_update(edit).await
-            } else {
-                object.update(edit).await
-            }
+        let updated = if request.preview {
+            provider.preview_update(&replier.call, resource, &request.id, edit).await
+        } else {
+            provider.update(&replier.call, resource, &request.id, edit).await
         };
-        let updated = updated.await.map_err(|failure| replier.failure(failure))?;
+        let updated = updated.map_err(|failure| replier.failure(failure))?;
         Ok(rpc::UpdateResponse { properties: replier.bag(&updated) }.into())
     }
 
@@ -240,33 +240,33 @@ impl ResourceProvider for Plugin {
         let (inputs, outputs) = (decode(request.old_inputs)?, decode(request.properties)?);
         let (provider, resource, replier) =
             self.begin(&request.urn, request.timeout, inputs.secrecy)?;
-        let deleted = async {
-            let object = provider.object(&replier.call, resource, &request.id)?;
-            object.delete(&inputs.value, &outputs.value).await
-        };
+        let deleted =
+            provider.delete(&replier.call, resource, &request.id, (&inputs.value, &outputs.value));
         Ok(deleted.await.map_err(|failure| replier.failure(failure))?.into())
     }
 
     async fn invoke(&self, request: Request<rpc::InvokeRequest>) -> Reply<rpc::InvokeResponse> {
         let request = request.into_inner();
         let (lookup, arguments) = (request::lookup(&request.tok)?, decode(request.args)?);
-        let replier = Replier::new(self.run.call("", 0.0), &lookup.reported, arguments.secrecy);
-        let found =
-            self.configured()?.provider.look_up(&replier.call, lookup, &arguments.value).await;
+        let provider = self.configured()?.provider;
+        let replier = Replier::new(provider.call(), &lookup.reported, arguments.secrecy);
+        let found = provider.look_up(&replier.call, lookup, &arguments.value).await;
         let found = found.map_err(|failure| replier.failure(failure))?;
         Ok(rpc::InvokeResponse { r#return: replier.bag(&found), failures: Vec::new() }.into())
     }
 
     async fn cancel(&self, _: Request<()>) -> Reply<()> {
-        self.run.cancel.cancel();
+        if let Ok(configured) = self.configured() {
+            configured.provider.cancel();
+        }
         Ok(().into())
     }
 }
 
 fn edit<'a>(
-    old_inputs: &'a Value,
-    old_outputs: &'a Value,
-    news: &'a Value,
+    old_inputs: &'a Spelled,
+    old_outputs: &'a Spelled,
+    news: &'a Spelled,
     ignore_changes: &'a [String],
 ) -> Edit<'a> {
     Edit { old_inputs, old_outputs, news, ignore_changes }

@@ -143,7 +143,7 @@ Object.defineProperty(exports, "project", {
 });
 
 /**
- * The tags of the changes that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+ * The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
  */
 export declare const refuse: string[] | undefined;
 Object.defineProperty(exports, "refuse", {

@@ -50,7 +50,7 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.str] impersonate_service_account: The e-mail address of a service account to act as. Also read from `GOOGLE_IMPERSONATE_SERVICE_ACCOUNT`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] impersonate_service_account_delegates: The chain of service accounts through which to impersonate.
         :param pulumi.Input[_builtins.str] project: The default project, by id or number. Without it, new resources take the first of `GOOGLE_PROJECT`, `GOOGLE_CLOUD_PROJECT`, `GCLOUD_PROJECT` and `CLOUDSDK_CORE_PROJECT`; a project from the environment never moves an existing one.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The tags of the changes that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
         :param pulumi.Input[_builtins.int] requests_per_minute: The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
         :param pulumi.Input[_builtins.bool] user_project_override: Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.
         """
@@ -233,7 +233,7 @@ class ProviderArgs:
     @pulumi.getter
     def refuse(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The tags of the changes that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+        The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
         """
         return pulumi.get(self, "refuse")
 
@@ -305,7 +305,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.str] impersonate_service_account: The e-mail address of a service account to act as. Also read from `GOOGLE_IMPERSONATE_SERVICE_ACCOUNT`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] impersonate_service_account_delegates: The chain of service accounts through which to impersonate.
         :param pulumi.Input[_builtins.str] project: The default project, by id or number. Without it, new resources take the first of `GOOGLE_PROJECT`, `GOOGLE_CLOUD_PROJECT`, `GCLOUD_PROJECT` and `CLOUDSDK_CORE_PROJECT`; a project from the environment never moves an existing one.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The tags of the changes that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
         :param pulumi.Input[_builtins.int] requests_per_minute: The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
         :param pulumi.Input[_builtins.bool] user_project_override: Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.
         """

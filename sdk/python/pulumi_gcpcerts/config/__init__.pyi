@@ -77,7 +77,7 @@ The default project, by id or number. Without it, new resources take the first o
 
 refuse: Optional[str]
 """
-The tags of the changes that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
 """
 
 requestsPerMinute: Optional[int]

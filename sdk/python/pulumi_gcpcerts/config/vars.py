@@ -108,7 +108,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def refuse(self) -> Optional[str]:
         """
-        The tags of the changes that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+        The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
         """
         return __config__.get('refuse')
 

@@ -92,7 +92,7 @@ async fn a_listing_shows_drift_and_a_get_confirms_a_deletion() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_refused_list_is_not_tried_again() {
+async fn a_refused_list_is_reported_and_not_tried_again() {
     let (project, stack) = stack_of(20).await;
     let denied =
         Fault::once("GET", "*/certificates", Effect::PermissionDenied { permission: None });
@@ -101,6 +101,7 @@ async fn a_refused_list_is_not_tried_again() {
         assert_eq!(ids(&refresh(&project.command().await, &stack, parallel).await), ids(&stack));
         assert_eq!((project.lists(), project.requests().len()), (1, 21));
     }
+    assert_eq!(project.messages_with("cannot list the certificates"), 2, "once for each command");
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,5 +1,6 @@
 //! A short run of the model, and the calls and the virtual time that stacks of certificates cost.
 
+mod fallbacks;
 mod life_cycles;
 mod listings;
 mod pacing;
@@ -35,6 +36,11 @@ impl Project {
         self.emulator.clear_requests(None);
         config["project"] = HOME.into();
         Host::start(config, Arc::new(Link(self.emulator.clone())), self.journal.clone()).await
+    }
+
+    /// How many of the messages so far contain `text`.
+    fn messages_with(&self, text: &str) -> usize {
+        self.journal.pages().messages.iter().filter(|message| message.contains(text)).count()
     }
 
     fn requests(&self) -> Vec<LoggedRequest> {

@@ -1,0 +1,131 @@
+//! What Check does with a key pair.
+
+use std::sync::Arc;
+
+use super::{Halves, KeyPair};
+use crate::model::{Path, Problem, Secrecy, Spelled, Value};
+use crate::pki::PrivateKey;
+
+impl KeyPair {
+    /// Copies a missing half from the stored inputs, under its stored name.
+    ///
+    /// If `ignoreChanges` names a half that the stored inputs have under another name, the engine
+    /// removes it from the new inputs. Without this, that half would be lost.
+    pub fn fill_missing_half(&self, inputs: &mut Spelled, olds: &Spelled) {
+        if !matches!(inputs.get(self.block), Value::Object(_)) {
+            return;
+        }
+        inputs.edit(self.block, |given| {
+            for half in [&self.chain, &self.key] {
+                if half.spellings(given).next().is_none() {
+                    let stored = half.spellings(olds.get(self.block));
+                    stored.for_each(|(name, value)| given.set(name, value.clone()));
+                }
+            }
+        });
+    }
+
+    /// What is wrong with the pair as a whole. A malformed half is reported by its own field.
+    ///
+    /// Check is not told of `ignoreChanges`. So when one side of a conflict is the stored value,
+    /// which the engine may have copied in, the decision is left to Diff.
+    pub fn problems(&self, given: &Halves<'_>, stored: &Halves<'_>) -> Vec<Problem> {
+        let block = given.properties.get(self.block);
+        if block.entries().all(|(_, value)| value.is_unset()) {
+            return Vec::new();
+        }
+        let is_stored = |name, value| stored.properties.get(self.block).get(name) == value;
+        let mut problems = self.fingerprint_problems(given, stored);
+        for half in [&self.chain, &self.key] {
+            let may_be_ignored = half.spellings(block).any(|(name, value)| is_stored(name, value));
+            match given.conflict(half) {
+                Some(_) if may_be_ignored => return problems,
+                conflict => problems.extend(conflict),
+            }
+        }
+        let (write_only, others): (Vec<_>, Vec<_>) =
+            given.keys.iter().partition(|key| self.key.is_write_only(key.name));
+        if let ([write_only], [other, ..]) = (write_only.as_slice(), others.as_slice())
+            && !is_stored(other.name, other.value)
+            && !is_stored(write_only.name, write_only.value)
+        {
+            problems.push(self.both_set(other.name, write_only.name));
+        }
+        problems.extend(self.matching_problem(given, stored));
+        problems
+    }
+
+    /// Warns of a new key that is not marked secret, and of certificates in the key's field that
+    /// the chain lacks.
+    pub fn warnings(
+        &self,
+        given: &Halves<'_>,
+        stored: &Halves<'_>,
+        secrecy: &Secrecy,
+    ) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let chain = given.chain();
+        for half in &given.keys {
+            let Some(key) = half.parsed.as_ref().and_then(|key| key.private.as_ref()) else {
+                continue;
+            };
+            let path = Path::of(&[self.block, half.name]);
+            if !secrecy.hides(&path) && !stored.has_key(key.id()) {
+                warnings.push(format!(
+                    "{path} is not marked secret. This provider marks it, but with the `import` \
+                     option, unknown provider config or --run-program the engine records inputs \
+                     first. Wrap it in pulumi.Output.secret() or pulumi.secret()"
+                ));
+            }
+            if let Some(sent) = chain.as_ref().map(|chain| chain.fingerprints())
+                && key.certificates_in_file().iter().any(|other| !sent.contains(other.as_str()))
+            {
+                let chain = self.path(&self.chain, given.properties);
+                warnings.push(format!(
+                    "{path} also holds a certificate that {chain} lacks, which is not sent. Move \
+                     it there if it belongs to the chain"
+                ));
+            }
+        }
+        warnings
+    }
+
+    /// Replaces a write-only key in `inputs` with its fingerprint, and returns the key.
+    pub fn take_write_only_key(&self, inputs: &mut Spelled) -> Option<Arc<PrivateKey>> {
+        let name = self.key.names().find(|name| self.key.is_write_only(name))?;
+        let key = PrivateKey::parse(inputs.get(self.block).get(name).text()?).ok()?;
+        inputs.edit(self.block, |block| block.set(name, key.id().fingerprint()));
+        Some(key.into())
+    }
+
+    /// A fingerprint in the inputs is right only as the engine's copy of the stored one. Anywhere
+    /// else it would let a replacement reach Create with no key to send.
+    fn fingerprint_problems(&self, given: &Halves<'_>, stored: &Halves<'_>) -> Vec<Problem> {
+        let message = "is the fingerprint of a key, and a new certificate needs the key itself. \
+                       Set it to the key, and take it out of ignoreChanges";
+        let unusable = given.keys.iter().filter(|half| {
+            half.parsed
+                .as_ref()
+                .is_some_and(|key| key.private.is_none() && !stored.has_key(&key.id))
+        });
+        unusable.map(|half| Problem::at(&[self.block, half.name], message)).collect()
+    }
+
+    /// Refuses a missing half, and a new key that does not go with a new chain.
+    fn matching_problem(&self, given: &Halves<'_>, stored: &Halves<'_>) -> Option<Problem> {
+        let inputs = given.properties;
+        if given.chains.is_empty() {
+            return Some(self.chain_required(inputs));
+        }
+        let chain = given.chain()?;
+        if stored.chain().is_some_and(|stored| stored.same_as(&chain)) {
+            return None;
+        }
+        if given.keys.is_empty() {
+            return stored.properties.is_unset().then(|| self.key_required(inputs));
+        }
+        let key = given.key_ids().next()?;
+        (chain.leaf().key != *key && !stored.has_key(key))
+            .then(|| self.mismatch(inputs, &chain, key))
+    }
+}

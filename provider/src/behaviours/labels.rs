@@ -1,0 +1,195 @@
+//! Labels, owned key by key.
+//!
+//! We own the keys that the program or `defaultLabels` sets, or set in the last run. Every other key
+//! belongs to someone else: it is never a change, and it survives every update.
+
+use std::collections::BTreeSet;
+
+use super::{Behaviour, Defaults, Resource};
+use crate::model::{Canonical, Field, Form, Kind, Path, Problem, Secrecy, Spelled, Value};
+use crate::plan::{Change, Ignored, Plan, Reader};
+
+const MOST_LABELS: usize = 64;
+const ALPHABET: &str = "at most 63 lower-case letters, digits, `_` and `-`";
+
+/// The resource has `labels`, and the outputs `effectiveLabels` and `pulumiLabels`.
+#[derive(Clone, Copy)]
+pub struct Labels;
+
+impl Behaviour for Labels {
+    fn attach(self, resource: &mut Resource) {
+        let output = |name, about| {
+            Field::output(name, Self::kind(), about)
+                .reveals(&[&[Self::INPUT], &[Self::SETTING]])
+                .required()
+        };
+        let about = "Labels. Only these keys and those of `defaultLabels` are managed; others are \
+                     left alone.";
+        resource.labels = Some(self);
+        resource.add_fields([
+            Field::input(Self::INPUT, Self::kind(), about).shared(),
+            output(Self::EFFECTIVE, "Every label on the object, whoever set it.")
+                .api_name(Self::INPUT),
+            output(Self::MANAGED, "The labels that Pulumi manages: `defaultLabels` and `labels`."),
+        ]);
+    }
+}
+
+impl Labels {
+    pub const INPUT: &str = "labels";
+    pub const EFFECTIVE: &str = "effectiveLabels";
+    pub const MANAGED: &str = "pulumiLabels";
+    /// The provider's setting.
+    pub const SETTING: &str = "defaultLabels";
+    /// A hidden input: the keys that are ours.
+    pub(super) const OWNED: &str = "__ownedLabels";
+    /// A hidden input: the labels that came from `defaultLabels`.
+    const FROM_DEFAULTS: &str = "__defaultLabels";
+
+    pub fn kind() -> Kind {
+        Kind::map(Kind::Text)
+    }
+
+    /// Records in `inputs` which default labels apply, and which keys are ours from now on.
+    pub fn record_ownership(self, inputs: &mut Spelled, defaults: &Defaults) {
+        let (own, has_defaults) = (read(inputs.get(Self::INPUT)), !defaults.labels.is_unset());
+        if own.is_unknown() {
+            // With a saved plan, the engine rejects an input that differs from the preview's.
+            inputs.set(Self::OWNED, Value::Unknown);
+            inputs.set(Self::FROM_DEFAULTS, has_defaults.then_some(Value::Unknown));
+            return;
+        }
+        let applicable = defaults.labels.entries().filter(|(key, _)| own.get(key).is_null());
+        inputs.set(Self::FROM_DEFAULTS, has_defaults.then(|| collect(applicable)));
+        let wanted = self.wanted(inputs);
+        inputs.set(Self::OWNED, Vec::from_iter(wanted.entries().map(|(key, _)| key)));
+    }
+
+    /// All the labels that checked inputs ask for. The program's win over the defaults.
+    pub fn wanted(self, inputs: &Spelled) -> Canonical {
+        let (own, defaults) =
+            (read(inputs.get(Self::INPUT)), read(inputs.get(Self::FROM_DEFAULTS)));
+        if own.is_unknown() { own } else { collect(defaults.entries().chain(own.entries())) }
+    }
+
+    /// What the API would refuse in `labels`, which are the value of `field`.
+    pub fn problems(field: &str, labels: &Canonical) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for (key, value) in labels.entries() {
+            let mut refuse = |message| problems.push(Problem::at(&[field, key], message));
+            if !(key.starts_with(is_letter) && is_legal(key)) {
+                refuse(format!("is not a legal label key. Use {ALPHABET}, starting with a letter"));
+            }
+            if !value.text().is_none_or(is_legal) {
+                refuse(format!("is not a legal label value. Use {ALPHABET}"));
+            }
+        }
+        let count = labels.entries().count();
+        if count > MOST_LABELS {
+            let message =
+                format!("come to {count} in all, and the limit is {MOST_LABELS}. Remove some");
+            problems.push(Problem::at(&[field], message));
+        }
+        problems
+    }
+
+    /// Adds the changes of labels to `plan`. Its wanted labels then include other people's, since
+    /// the API replaces labels as a whole.
+    pub fn plan(
+        self,
+        plan: &mut Plan,
+        [old_inputs, old_outputs, news]: [&Spelled; 3],
+        ignored: &Ignored,
+        defaults: &Defaults,
+    ) {
+        let (mut labels, wanted) = (read(old_outputs.get(Self::EFFECTIVE)), self.wanted(news));
+        let owned = old_inputs.texts_under(&[Self::OWNED]);
+        let keys: BTreeSet<_> = wanted.entries().map(|(key, _)| key).chain(owned).collect();
+        if wanted.is_unknown() {
+            let path = Path::of(&[Self::INPUT]);
+            if !ignored.covers(&path) {
+                plan.changes.push(Change::new(path, &labels, &wanted));
+                labels = Value::Unknown;
+            }
+            return plan.wanted.set(Self::INPUT, labels.or_null());
+        }
+        for key in keys.into_iter().filter(|key| !is_ignored(key, defaults)) {
+            let (old, new) = (labels.get(key), wanted.get(key));
+            // A default label is no input of the resource, so it is shown under the output.
+            let source = if new.is_null() { old_inputs } else { news };
+            let is_default = !source.get(Self::FROM_DEFAULTS).get(key).is_null();
+            let path = Path::of(&[if is_default { Self::EFFECTIVE } else { Self::INPUT }, key]);
+            if old != new && !ignored.covers(&path) {
+                plan.changes
+                    .push(Change { field: Self::INPUT.into(), ..Change::new(path, old, new) });
+                labels.set(key, new.clone());
+            }
+        }
+        plan.wanted.set(Self::INPUT, labels.or_null());
+    }
+
+    /// Gives an imported resource the labels that its program should set.
+    pub fn import(self, inputs: &mut Spelled, live: &Spelled, defaults: &Defaults) {
+        let is_own = |(key, value): &(&str, &Spelled)| {
+            !is_ignored(key, defaults) && defaults.labels.get(key) != *value
+        };
+        inputs.set(
+            Self::INPUT,
+            collect(live.get(Self::EFFECTIVE).entries().filter(is_own)).or_null(),
+        );
+    }
+
+    /// Gives our labels in `inputs` their live values. Other people's labels are not added. One of
+    /// ours that an earlier refresh found missing is added back if it has reappeared.
+    pub fn refresh(self, inputs: &mut Spelled, live: &Spelled, defaults: &Defaults) {
+        let live = live.get(Self::EFFECTIVE);
+        let (owned, stored) = (inputs.get(Self::OWNED).clone(), self.wanted(inputs));
+        for key in owned.all_texts().into_iter().filter(|key| !is_ignored(key, defaults)) {
+            if stored.get(key).is_null() && !live.get(key).is_null() {
+                let is_default = !defaults.labels.get(key).is_null();
+                let property = if is_default { Self::FROM_DEFAULTS } else { Self::INPUT };
+                inputs.edit(property, |labels| labels.set(key, live.get(key).clone()));
+            }
+        }
+        for property in [Self::INPUT, Self::FROM_DEFAULTS] {
+            for (key, value) in read(inputs.get(property)).entries() {
+                if live.get(key).verbatim() != *value && !is_ignored(key, defaults) {
+                    inputs.edit(property, |labels| labels.set(key, live.get(key).clone()));
+                }
+            }
+        }
+    }
+
+    /// The hidden inputs that would reveal labels that arrived secret.
+    pub fn secret_paths(self, arrived: &Secrecy) -> Vec<Path> {
+        let sources = [
+            (Self::OWNED, Self::INPUT),
+            (Self::OWNED, Self::SETTING),
+            (Self::FROM_DEFAULTS, Self::SETTING),
+        ];
+        let revealing = sources.iter().filter(|(_, source)| arrived.hides(&Path::of(&[source])));
+        revealing.map(|(record, _)| Path::of(&[record])).collect()
+    }
+}
+
+fn read(labels: &Spelled) -> Canonical {
+    Reader::new(&()).value(&Labels::kind(), labels)
+}
+
+fn collect<'a, F: Form + 'a>(labels: impl Iterator<Item = (&'a str, &'a Value<F>)>) -> Value<F> {
+    labels.map(|(key, value)| (key, value.clone())).collect()
+}
+
+fn is_ignored(key: &str, defaults: &Defaults) -> bool {
+    defaults.ignored_labels.iter().any(|pattern| pattern.is_match(key))
+}
+
+fn is_legal(text: &str) -> bool {
+    text.chars().count() <= 63
+        && text.chars().all(|c| is_letter(c) || c.is_numeric() || c == '_' || c == '-')
+}
+
+/// Letters of scripts that have no case count too.
+fn is_letter(c: char) -> bool {
+    c.is_alphabetic() && !c.is_uppercase()
+}

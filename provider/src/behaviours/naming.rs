@@ -1,0 +1,102 @@
+//! The `name` input, which is generated when the program gives none.
+
+use super::require;
+use crate::model::{Field, Kind, Problem, Spelled};
+
+pub const NAME: &str = "name";
+/// A hidden input, which is `["name"]` when the name was generated. Providers that are built on
+/// Terraform's use the same property.
+const GENERATED: &str = "__defaults";
+
+/// The longest id that every collection takes.
+const LONGEST: usize = 63;
+const RANDOM_DIGITS: usize = 7;
+
+/// What a name can be generated from.
+#[derive(Clone, Debug, Default)]
+pub struct Naming {
+    /// What the program calls the resource.
+    pub logical_name: String,
+    /// Random bytes. With a saved plan, the engine gives the same ones to the preview and to `up`.
+    pub seed: Vec<u8>,
+    pub autonaming: Autonaming,
+}
+
+/// The stack's `pulumi:autonaming` setting.
+#[derive(Clone, Debug, Default)]
+pub enum Autonaming {
+    #[default]
+    Default,
+    /// A name that we may adjust to make it legal.
+    Proposed(String),
+    Enforced(String),
+    Disabled,
+}
+
+pub fn field() -> Field {
+    let about = "The short id. When left out, it is generated from the resource's logical name, \
+                 which lets a replacement exist beside the object that it replaces.";
+    Field::identity(NAME, Kind::Text, about).filled_in().rule(|name| {
+        let name = name.text().unwrap_or_default();
+        let is_legal = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+        require(
+            name.starts_with(|c: char| c.is_ascii_alphabetic())
+                && name.len() <= 64
+                && name.chars().all(is_legal),
+            "must start with a letter and have at most 64 letters, digits, `-` and `_`",
+        )
+    })
+}
+
+/// Whether the name in checked inputs was generated, so that a replacement would get another.
+pub fn is_generated(inputs: &Spelled) -> bool {
+    inputs.texts_under(&[GENERATED]).contains(&NAME)
+}
+
+impl Naming {
+    /// Gives `inputs` a name: the program's, else the stored one, else a new one.
+    pub fn fill_in(&self, inputs: &mut Spelled, olds: &Spelled) -> Result<(), Problem> {
+        inputs.take(GENERATED);
+        if !inputs.get(NAME).is_unset() {
+            return Ok(());
+        }
+        let proposed = match &self.autonaming {
+            Autonaming::Proposed(name) => Some(legal(name, LONGEST)),
+            Autonaming::Enforced(name) => Some(name.clone()),
+            Autonaming::Default | Autonaming::Disabled => None,
+        };
+        let stored = olds.get(NAME).text().filter(|name| !name.is_empty()).map(str::to_owned);
+        let name = match stored.or(proposed.clone()) {
+            Some(name) => name,
+            None if matches!(self.autonaming, Autonaming::Disabled) => {
+                let message = "is required, since pulumi:autonaming is disabled. Set it";
+                return Err(Problem::at(&[NAME], message));
+            }
+            None => self.generate(),
+        };
+        // If the autonaming pattern gives this same name again, it would give it to a replacement
+        // too, so the name counts as fixed.
+        if proposed.as_ref() != Some(&name) {
+            inputs.set(GENERATED, vec![NAME]);
+        }
+        inputs.set(NAME, name);
+        Ok(())
+    }
+
+    fn generate(&self) -> String {
+        let suffix: String = hex::encode(&self.seed).chars().take(RANDOM_DIGITS).collect();
+        format!("{}-{suffix}", legal(&self.logical_name, LONGEST - RANDOM_DIGITS - 1))
+    }
+}
+
+/// The closest thing to `text` that matches `[a-z][a-z0-9-]*` and fits in `longest`.
+fn legal(text: &str, longest: usize) -> String {
+    let lower = text.to_lowercase();
+    let words = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut name = words.collect::<Vec<_>>().join("-");
+    if !name.starts_with(|c: char| c.is_ascii_lowercase()) {
+        name.insert_str(0, "r-");
+    }
+    name.truncate(longest);
+    name.trim_end_matches('-').to_owned()
+}

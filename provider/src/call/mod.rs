@@ -1,0 +1,130 @@
+//! The context of one call to the provider: its deadline, its cancellation, and where its messages
+//! for the user go.
+
+mod redact;
+mod report;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+pub use self::redact::{Redactor, scrub_reply};
+pub use self::report::{Level, Reporter};
+
+/// The same as Terraform's Google provider allows. Time spent waiting for quota comes on top.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20 * 60);
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// One request to the provider, such as the create of one resource.
+pub struct Call {
+    /// Identifies the resource that the call is about, and is empty if it is about none. The
+    /// provider only compares these, so any unique text will do. The plugin uses Pulumi's URN.
+    pub subject: String,
+    /// What the program calls that resource.
+    pub logical_name: String,
+    reporter: Arc<dyn Reporter>,
+    cancellation: CancellationToken,
+    deadline: Mutex<Instant>,
+    /// A deadline that the user chose is never extended.
+    has_custom_timeout: bool,
+    redactor: Mutex<Redactor>,
+}
+
+/// Why a call was cut short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Interrupted {
+    #[error("cancelled")]
+    Cancelled,
+    #[error("timed out (the customTimeouts option allows more time)")]
+    TimedOut,
+}
+
+impl Call {
+    /// Starts a call that is about no resource and has the default time-out.
+    pub(crate) fn new(reporter: Arc<dyn Reporter>, cancellation: CancellationToken) -> Self {
+        Self {
+            subject: String::new(),
+            logical_name: String::new(),
+            reporter,
+            cancellation,
+            deadline: Mutex::new(Instant::now() + DEFAULT_TIMEOUT),
+            has_custom_timeout: false,
+            redactor: Mutex::default(),
+        }
+    }
+
+    /// Says which resource the call is about.
+    pub fn about(self, subject: &str, logical_name: &str) -> Self {
+        Self { subject: subject.to_owned(), logical_name: logical_name.to_owned(), ..self }
+    }
+
+    /// Replaces the default time-out.
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        let deadline = Mutex::new(Instant::now() + timeout.min(LONGEST_TIMEOUT));
+        Self { deadline, has_custom_timeout: true, ..self }
+    }
+
+    /// Runs `work` until it ends, or the call is cancelled or times out.
+    pub(crate) async fn run<T>(&self, work: impl Future<Output = T>) -> Result<T, Interrupted> {
+        let deadline = *lock(&self.deadline);
+        tokio::select! {
+            biased;
+            () = self.cancellation.cancelled() => Err(Interrupted::Cancelled),
+            () = sleep_until(deadline) => Err(Interrupted::TimedOut),
+            done = work => Ok(done),
+        }
+    }
+
+    /// As [`run`](Self::run), but the time does not count against the default time-out.
+    pub(crate) async fn run_untimed<T>(
+        &self,
+        work: impl Future<Output = T>,
+    ) -> Result<T, Interrupted> {
+        if self.has_custom_timeout {
+            return self.run(work).await;
+        }
+        let started = Instant::now();
+        let done = self.cancellation.run_until_cancelled(work).await;
+        *lock(&self.deadline) += started.elapsed();
+        done.ok_or(Interrupted::Cancelled)
+    }
+
+    pub(crate) async fn sleep(&self, duration: Duration) -> Result<(), Interrupted> {
+        self.run(sleep(duration.min(LONGEST_TIMEOUT))).await
+    }
+
+    pub(crate) fn time_left(&self) -> Duration {
+        lock(&self.deadline).saturating_duration_since(Instant::now())
+    }
+
+    /// Tells the user something about this resource.
+    pub(crate) async fn report(&self, level: Level, message: &str) {
+        self.reporter.report(&self.subject, level, &self.printable(message)).await;
+    }
+
+    /// Tells the user something about the whole stack.
+    pub(crate) async fn report_for_stack(&self, level: Level, message: &str) {
+        self.reporter.report("", level, &self.printable(message)).await;
+    }
+
+    pub(crate) async fn warn(&self, message: &str) {
+        self.report(Level::Warning, message).await;
+    }
+
+    /// `message` without the secrets that this call has handled. Every text that is shown to a
+    /// person must pass through here.
+    pub fn printable(&self, message: &str) -> String {
+        self.redactor().redact(message)
+    }
+
+    pub(crate) fn redactor(&self) -> MutexGuard<'_, Redactor> {
+        lock(&self.redactor)
+    }
+}
+
+/// Locks a mutex. No code in this crate panics while it holds one, so poisoning is ignored.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,22 @@
+//! Messages for the user.
+
+/// How a message is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Progress, which the next such message replaces.
+    Status,
+    /// An explanation.
+    Info,
+    /// Something that the user should look into.
+    Warning,
+}
+
+/// Where messages for the user go.
+#[async_trait::async_trait]
+pub trait Reporter: Send + Sync {
+    /// Shows a message about the resource `subject`, or about the whole stack when that is empty.
+    async fn report(&self, subject: &str, level: Level, message: &str);
+
+    /// Tells the reporter where Pulumi's engine listens.
+    fn attach(&self, _engine_address: &str) {}
+}

@@ -1,0 +1,163 @@
+//! Sends requests to one service: with credentials, paced, and retried where that can help.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{AUTHORIZATION, CONTENT_TYPE};
+use http::{HeaderMap, HeaderValue, Method};
+
+use super::auth::Auth;
+use super::pacing::Pacer;
+use super::retry::{LONGEST_PAUSE, MOST_RETRIES, backoff};
+use super::{Code, Endpoint, Error, Transport};
+use crate::call::{Call, Level, scrub_reply};
+use crate::model::Wire;
+
+/// When a call is cut short during a write, it waits this long for the reply, to learn whether the
+/// write created anything.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Where one service is, and how often it may be called.
+#[derive(Clone, Default)]
+pub struct ServiceSettings {
+    pub endpoint: Endpoint,
+    /// 0 turns pacing off.
+    pub requests_per_minute: u32,
+}
+
+pub(super) struct Service {
+    endpoint: Endpoint,
+    pacer: Pacer,
+    auth: Arc<Auth>,
+    transport: Arc<dyn Transport>,
+}
+
+/// Google's own host for an API, and the version to call.
+#[derive(Clone, Copy)]
+pub(super) struct Api<'a> {
+    pub host: &'a str,
+    pub version: &'a str,
+}
+
+pub(super) struct Request<'a> {
+    pub method: Method,
+    pub api: Api<'a>,
+    /// Starts with `projects/PROJECT`.
+    pub path: &'a str,
+    pub query: &'a [(&'a str, &'a str)],
+    pub body: Bytes,
+}
+
+impl<'a> Request<'a> {
+    pub fn get(api: Api<'a>, path: &'a str) -> Self {
+        Self { method: Method::GET, api, path, query: &[], body: Bytes::new() }
+    }
+}
+
+impl Service {
+    pub fn new(settings: ServiceSettings, auth: Arc<Auth>, transport: Arc<dyn Transport>) -> Self {
+        let pacer = Pacer::new(settings.requests_per_minute);
+        Self { endpoint: settings.endpoint, pacer, auth, transport }
+    }
+
+    /// Returns the body of a successful reply.
+    pub async fn send(&self, call: &Call, request: &Request<'_>) -> Result<String, Error> {
+        let mut backoff = backoff();
+        let (mut retries, mut earlier) = (0, None);
+        loop {
+            let had_fallback = self.auth.has_fallback();
+            let error = match self.attempt(call, request).await {
+                Ok(reply) => return Ok(reply),
+                Err(error) => error.after(earlier.as_ref()),
+            };
+            let pause = error.pause(backoff.next().unwrap_or(LONGEST_PAUSE));
+            // A PATCH is built from a read of the object, so its caller must retry from that read.
+            let may_repeat = error.is_retryable() && request.method != Method::PATCH;
+            let paused = match error.code {
+                Code::Unauthenticated if had_fallback => {
+                    self.auth.fall_back(call).await;
+                    Ok(())
+                }
+                Code::RateLimited => {
+                    self.pacer.slow_down();
+                    call.report_for_stack(Level::Info, "waiting for quota: the API answered 429")
+                        .await;
+                    call.sleep(pause).await
+                }
+                _ if may_repeat && retries < MOST_RETRIES => {
+                    retries += 1;
+                    call.sleep(pause).await
+                }
+                _ => return Err(error),
+            };
+            paused.map_err(|interrupted| Error::from(interrupted).after(Some(&error)))?;
+            earlier = Some(error);
+        }
+    }
+
+    async fn attempt(&self, call: &Call, request: &Request<'_>) -> Result<String, Error> {
+        self.pacer.admit(call).await?;
+        let project = request.path.split('/').nth(1).unwrap_or_default();
+        let headers = call.run(self.auth.headers(project)).await??;
+        let authorization = headers.get(AUTHORIZATION).cloned();
+        let token =
+            authorization.as_ref().and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let token = token.trim_start_matches("Bearer ");
+        call.redactor().add_credential(token);
+
+        let is_write = request.method != Method::GET;
+        let with_outcome = |mut error: Error, may_have_arrived: bool| {
+            error.may_have_applied = is_write && may_have_arrived;
+            error
+        };
+        let mut exchange = pin!(self.transport.exchange(self.assemble(request, headers)?));
+        let exchanged = match call.run(&mut exchange).await {
+            Ok(exchanged) => exchanged,
+            Err(interrupted) => {
+                let grace = if is_write { GRACE } else { Duration::ZERO };
+                let late = tokio::time::timeout(grace, exchange).await;
+                late.map_err(|_| with_outcome(interrupted.into(), true))?
+            }
+        };
+        let reply = exchanged.map_err(|lost| {
+            let message = format!(
+                "no reply from the API: {}. Check the network, any proxy and gcpcerts:endpoint",
+                lost.reason
+            );
+            with_outcome(Error::new(Code::Unavailable, message), lost.may_have_arrived)
+        })?;
+        let body = String::from_utf8_lossy(reply.body());
+        if !reply.status().is_success() {
+            let error = Error::from_reply(reply.status(), reply.headers(), &body);
+            return Err(with_outcome(error, reply.status().is_server_error()));
+        }
+        self.pacer.speed_up();
+        Ok(scrub_reply(&body, token).into_owned())
+    }
+
+    fn assemble(
+        &self,
+        request: &Request<'_>,
+        mut headers: HeaderMap,
+    ) -> Result<http::Request<Bytes>, Error> {
+        let url = self.endpoint.url(request.api, request.path, request.query);
+        let uri = url.and_then(|url| url.as_str().parse().ok());
+        let uri = uri.ok_or_else(|| Error::new(Code::Other, "the request's URL is too long"))?;
+        if !request.body.is_empty() {
+            headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        }
+        let mut assembled = http::Request::new(request.body.clone());
+        *assembled.method_mut() = request.method.clone();
+        (*assembled.uri_mut(), *assembled.headers_mut()) = (uri, headers);
+        Ok(assembled)
+    }
+}
+
+/// Parses a reply that should be one object. Every object of these APIs has a `name`.
+pub fn parse_object(reply: &str) -> Result<Wire, Error> {
+    let object = serde_json::from_str::<serde_json::Value>(reply).map(Wire::from).ok();
+    let object = object.filter(|object| object.get("name").text().is_some());
+    object.ok_or_else(|| Error::malformed("an object of the API"))
+}

@@ -1,0 +1,29 @@
+//! The messages that were shown. Check, Diff and Update often reach the same conclusion, and the
+//! user should read it once.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
+
+use super::digest;
+use crate::call::{Level, Reporter, lock};
+
+/// A reporter that passes on each message about a resource only the first time.
+pub struct Messages {
+    reporter: Arc<dyn Reporter>,
+    shown: Mutex<HashSet<u64>>,
+}
+
+impl Messages {
+    pub fn new(reporter: Arc<dyn Reporter>) -> Self {
+        Self { reporter, shown: Mutex::default() }
+    }
+}
+
+#[async_trait::async_trait]
+impl Reporter for Messages {
+    async fn report(&self, subject: &str, level: Level, message: &str) {
+        if level == Level::Status || lock(&self.shown).insert(digest(&(subject, message))) {
+            self.reporter.report(subject, level, message).await;
+        }
+    }
+}

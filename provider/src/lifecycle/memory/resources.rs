@@ -1,0 +1,70 @@
+//! What is remembered of each resource, by the [subject](Call::subject) of its calls.
+//!
+//! The engine calls Check, then Diff, and then either Update or, for a replacement, Check again and
+//! Create. It does not pass on what the earlier of these found out.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::digest;
+use crate::call::{Call, lock};
+use crate::google::Name;
+use crate::model::Spelled;
+use crate::pki::PrivateKey;
+
+#[derive(Default)]
+pub struct Resources(Mutex<HashMap<String, Notes>>);
+
+#[derive(Default)]
+struct Notes {
+    /// The digest of the inputs that Check returned last.
+    checked_inputs: Option<u64>,
+    write_only_key: Option<Arc<PrivateKey>>,
+    predecessor: Option<Arc<Predecessor>>,
+}
+
+/// The object that a resource is about to replace, as Diff saw it.
+pub struct Predecessor {
+    pub name: Name,
+    pub outputs: Spelled,
+    /// The new inputs that Diff was given.
+    pub diffed_inputs: Spelled,
+    /// Whether the resource has the `ignoreChanges` option.
+    pub ignores_changes: bool,
+    /// Whether clients depend on it, or on an earlier certificate that it was meant to replace.
+    pub is_serving: bool,
+}
+
+impl Resources {
+    /// Notes the inputs that Check returns, and the write-only key that it took out of them.
+    pub fn note_checked(&self, call: &Call, inputs: &Spelled, key: Option<Arc<PrivateKey>>) {
+        self.edit(call, |notes| {
+            (notes.checked_inputs, notes.write_only_key) = (Some(digest(inputs)), key);
+        });
+    }
+
+    /// Whether Check returned these very inputs in this run.
+    pub fn were_checked(&self, call: &Call, inputs: &Spelled) -> bool {
+        self.read(call, |notes| notes.checked_inputs) == Some(digest(inputs))
+    }
+
+    pub fn write_only_key(&self, call: &Call) -> Option<Arc<PrivateKey>> {
+        self.read(call, |notes| notes.write_only_key.clone())
+    }
+
+    pub fn note_predecessor(&self, call: &Call, predecessor: Predecessor) {
+        self.edit(call, |notes| notes.predecessor = Some(predecessor.into()));
+    }
+
+    pub fn predecessor(&self, call: &Call) -> Option<Arc<Predecessor>> {
+        self.read(call, |notes| notes.predecessor.clone())
+    }
+
+    fn read<T>(&self, call: &Call, part: impl FnOnce(&Notes) -> Option<T>) -> Option<T> {
+        lock(&self.0).get(&call.subject).and_then(part)
+    }
+
+    fn edit(&self, call: &Call, change: impl FnOnce(&mut Notes)) {
+        change(lock(&self.0).entry(call.subject.clone()).or_default());
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs the pure planner and observer, asking Resource Manager whenever they cannot tell whether a
+//! project id and a project number are the same project.
+
+use super::Failure;
+use super::object::Object;
+use super::observer::Observed;
+use super::planner::{Edit, Planner, Purpose};
+use crate::behaviours::project_numbers;
+use crate::call::Level;
+use crate::google::{ProjectNumbers, is_project_number};
+use crate::kinds::{Place, Reference};
+use crate::model::{Canonical, Spelled, Undecided, Wire};
+use crate::plan::{Plan, Reader};
+
+/// Compares one object's values during one call, and keeps the project numbers that it learns.
+pub struct Resolver<'a> {
+    object: &'a Object<'a>,
+    numbers: ProjectNumbers,
+}
+
+impl<'a> Resolver<'a> {
+    /// For an object that has no state yet.
+    pub fn new(object: &'a Object<'a>) -> Self {
+        Self { object, numbers: ProjectNumbers::NONE }
+    }
+
+    /// Starts from the numbers that the object's stored `inputs` and `outputs` show.
+    pub fn from_state(object: &'a Object<'a>, inputs: &Spelled, outputs: &Spelled) -> Self {
+        let mut numbers = project_numbers::recorded(outputs);
+        if let Some(pulumi_gcp) = object.resource.pulumi_gcp {
+            let state = (inputs, outputs);
+            pulumi_gcp.learn_project_numbers(object.resource, &object.name, state, &mut numbers);
+        }
+        Self { object, numbers }
+    }
+
+    pub async fn plan(&mut self, purpose: Purpose, edit: Edit<'_>) -> Result<Plan, Failure> {
+        let Object { provider, call, resource, name } = self.object;
+        let write_only_key = provider.memory.resources.write_only_key(call);
+        let planner =
+            Planner { resource, defaults: &provider.defaults, name, edit, write_only_key, purpose };
+        self.resolve(|numbers| planner.plan(numbers)).await
+    }
+
+    pub async fn observe(&mut self, inputs: &Spelled, live: &Spelled) -> Result<Observed, Failure> {
+        let object = self.object;
+        self.resolve(|numbers| object.observer(numbers).observe(inputs, live)).await
+    }
+
+    /// The outputs after a write, which `sent` those fields and left `object`.
+    ///
+    /// The write is done, so it should not fail for want of a project's number. References that
+    /// cannot be matched with the program's are then stored as Google spells them, with a warning.
+    pub async fn outputs_after_write(
+        &mut self,
+        news: &Spelled,
+        sent: &Canonical,
+        object: &Wire,
+    ) -> Result<Spelled, Failure> {
+        let live = self.object.decode(object);
+        self.learn(sent, &live);
+        let cause = match self.observe(news, &live).await {
+            Ok(observed) => return Ok(observed.outputs),
+            Err(failure) => failure.message,
+        };
+        let warning = format!("the outputs name a project by its number, as Google does: {cause}");
+        self.object.call.warn(&warning).await;
+        self.numbers.assume_different();
+        Ok(self.observe(news, &live).await?.outputs)
+    }
+
+    /// Learns from references that were `sent`, and came back in `live`.
+    pub fn learn(&mut self, sent: &Canonical, live: &Spelled) {
+        let place = Place::of(&self.object.name, &self.numbers);
+        project_numbers::learn(
+            &self.object.resource.fields,
+            (sent, live),
+            &place,
+            &mut self.numbers,
+        );
+    }
+
+    /// Lets an import spell references with the project's id, as a person would.
+    pub async fn learn_own_number(&mut self, live: &Spelled) {
+        let Object { resource, name, call, .. } = self.object;
+        let inputs = Reader::new(&Place::of(name, &self.numbers)).inputs(&resource.fields, live);
+        let references = inputs.all_meanings::<Reference>();
+        if is_project_number(&name.project)
+            || !references.iter().any(|reference| is_project_number(&reference.name.project))
+        {
+            return;
+        }
+        match self.ask(&name.project).await {
+            Ok(number) => self.numbers.confirm(&name.project, &number),
+            Err(cause) => {
+                let message = format!(
+                    "imported references name their project by its number, which works as well \
+                     as its id. Resource Manager said: {cause}"
+                );
+                call.report_for_stack(Level::Info, &message).await;
+            }
+        }
+    }
+
+    /// Repeats `compare` until it knows every project number that it needs.
+    pub async fn resolve<T>(
+        &mut self,
+        compare: impl Fn(&ProjectNumbers) -> Result<T, Undecided>,
+    ) -> Result<T, Failure> {
+        loop {
+            let Undecided(id, number) = match compare(&self.numbers) {
+                Ok(result) => return Ok(result),
+                Err(undecided) => undecided,
+            };
+            let actual = self.ask(&id).await.map_err(|cause| {
+                Failure::new(format!(
+                    "cannot tell whether project {id} is project number {number}, and will not \
+                     guess. Spell it the same way throughout, or allow \
+                     resourcemanager.projects.get. Resource Manager said: {cause}"
+                ))
+            })?;
+            self.numbers.confirm(&id, &actual);
+        }
+    }
+
+    async fn ask(&self, id: &str) -> Result<String, String> {
+        let Object { provider, call, .. } = self.object;
+        provider.memory.projects.number(&provider.google.resource_manager, call, id).await
+    }
+}

@@ -1,0 +1,201 @@
+//! A chain and its key.
+
+use rcgen::KeyPair;
+use serde_json::{Value as Json, json};
+
+use super::{NONE, Stack, declared, paths};
+use crate::lifecycle::planner::Purpose;
+use crate::model::Spelled;
+use crate::safety::Served;
+use crate::testing::{key, leaf};
+
+const NAMES: &[&str] = &["a.example"];
+const CHAIN: &str = "selfManaged.pemCertificate";
+const KEY: &str = "selfManaged.pemPrivateKey";
+
+fn pair(certificate: &str, key: &KeyPair) -> Json {
+    json!({"selfManaged": {"pemCertificate": certificate, "pemPrivateKey": key.serialize_pem()}})
+}
+
+fn as_returned(certificate: &str) -> Json {
+    json!({"selfManaged": {}, "pemCertificate": certificate})
+}
+
+fn live() -> (Stack<'static>, String, KeyPair) {
+    let key = key();
+    let certificate = leaf(&key, NAMES, (-10, 80));
+    (Stack::up(declared("Certificate"), pair(&certificate, &key)), certificate, key)
+}
+
+#[test]
+fn refresh_keeps_the_key_out_of_outputs_and_in_inputs() {
+    let (mut stack, certificate, key) = live();
+    let before = stack.inputs.clone();
+    assert_eq!(stack.refresh(as_returned(&certificate)), NONE);
+    assert_eq!(stack.inputs, before);
+    assert!(!stack.outputs.to_json().to_string().contains("PRIVATE"));
+    let deprecated = json!({"selfManaged": {"certificatePem": certificate, "privateKeyPem": key.serialize_pem()}});
+    assert_eq!(stack.changes(deprecated), NONE);
+}
+
+#[test]
+fn an_outside_swap_drifts_once_and_is_undone_unless_ignored() {
+    let (mut stack, certificate, own) = live();
+    let theirs = as_returned(&leaf(&key(), NAMES, (-1, 89)));
+    assert_eq!(stack.refresh(theirs.clone()), [CHAIN, KEY]);
+    assert_eq!(stack.refresh(theirs), NONE);
+    assert!(stack.explain(pair(&certificate, &own), &[])[0].starts_with("rollback, re-key: "));
+    assert_eq!(
+        stack.ignoring(&["selfManaged.certificatePem", KEY]).changes(pair(&certificate, &own)),
+        NONE
+    );
+}
+
+#[test]
+fn a_mismatch_is_an_error_unless_a_half_is_ignored() {
+    let (stack, certificate, _) = live();
+    let both_new = stack.problems(pair(&leaf(&key(), NAMES, (0, 90)), &key()));
+    assert!(both_new[0].starts_with("selfManaged.pemPrivateKey does not match the certificate"));
+    let wrong_key = pair(&certificate, &key());
+    assert_eq!(stack.plan(wrong_key.clone()).problems.len(), 1);
+    let plan = stack.ignoring(&[CHAIN]).plan(wrong_key);
+    assert_eq!((plan.changes.len(), plan.problems.len(), plan.warnings.len()), (0, 0, 1));
+}
+
+#[test]
+fn a_half_that_the_engine_deleted_is_filled_from_state() {
+    let (stack, _, key) = live();
+    let renewed = json!({"selfManaged": {"certificatePem": leaf(&key, NAMES, (0, 90))}});
+    assert_eq!(stack.changes(renewed), ["selfManaged.certificatePem"]);
+    assert_eq!(stack.accepted(json!({"selfManaged": {}})).inputs, stack.inputs);
+}
+
+#[test]
+fn two_spellings_that_disagree_are_an_error_unless_ignored() {
+    let (stack, certificate, key) = live();
+    let mut both = pair(&certificate, &key);
+    both["selfManaged"]["certificatePem"] = leaf(&key, NAMES, (0, 90)).into();
+    assert!(stack.plan(both.clone()).problems[0].to_string().contains("are both set"));
+    assert!(Stack::empty(stack.resource).problems(both.clone())[0].contains("are both set"));
+    assert_eq!(stack.ignoring(&[CHAIN]).changes(both), NONE);
+}
+
+#[test]
+fn an_imported_certificate_needs_its_key_only_to_rotate() {
+    let (_, certificate, key) = live();
+    let mut stack = Stack::empty(declared("Certificate"));
+    stack.refresh(as_returned(&certificate));
+    assert_eq!(
+        stack.changes(json!({"selfManaged": {"pemCertificate": certificate}, "description": "x"})),
+        ["description"]
+    );
+    assert_eq!(stack.changes(pair(&certificate, &key)), NONE);
+    let keyless = json!({"selfManaged": {"pemCertificate": leaf(&key, NAMES, (0, 90))}});
+    let refusals = [
+        stack.plan(keyless.clone()).problems,
+        Stack::empty(stack.resource).check(keyless).problems,
+    ];
+    assert!(
+        refusals
+            .iter()
+            .all(|found| found[0].to_string().starts_with("selfManaged.pemPrivateKey is required"))
+    );
+
+    let mut probed = stack.inputs.clone();
+    probed.set("scope", Spelled::Unknown);
+    assert_eq!(paths(&stack.diff(&probed, None, Purpose::Unchecked)), ["scope"]);
+}
+
+#[test]
+fn a_write_only_key_leaves_only_its_fingerprint() {
+    let (mut stack, certificate, key) = live();
+    let write_only = |chain: &str, key: &str| json!({"selfManaged": {"pemCertificate": chain, "pemPrivateKeyWo": key}});
+    let combined = certificate.clone() + &key.serialize_pem();
+    assert_eq!(stack.changes(write_only(&combined, &combined)), NONE);
+    stack.inputs = stack.accepted(write_only(&combined, &combined)).inputs;
+    assert!(!stack.inputs.to_json().to_string().contains("PRIVATE"));
+
+    let fingerprint = stack.inputs.get("selfManaged").get("pemPrivateKeyWo").text().unwrap();
+    let renewed = leaf(&key, NAMES, (0, 90));
+    assert_eq!(stack.changes(write_only(&renewed, &key.serialize_pem())), [CHAIN]);
+    assert_eq!(stack.changes(write_only(&certificate, fingerprint)), NONE);
+    assert!(
+        stack.plan(write_only(&renewed, fingerprint)).problems[0]
+            .to_string()
+            .contains("is required")
+    );
+    assert!(
+        Stack::empty(stack.resource).problems(write_only(&certificate, fingerprint))[0]
+            .contains("fingerprint")
+    );
+}
+
+#[test]
+fn each_kind_of_rotation_has_its_kinds() {
+    let (stack, certificate, own) = live();
+    let (other, served) = (key(), [Served { hostname: "a.example".into(), entry: "www".into() }]);
+    let with_issuer = certificate + &leaf(&other, &["ca.example"], (-99, 99));
+    for (program, kinds) in [
+        (pair(&leaf(&own, NAMES, (0, 90)), &own), "renewal"),
+        (pair(&leaf(&other, NAMES, (0, 90)), &other), "re-key"),
+        (pair(&leaf(&own, &["a.example", "b.example"], (0, 90)), &own), "renewal, names-added"),
+        (pair(&leaf(&own, NAMES, (-90, -1)), &own), "rollback, expired"),
+        (pair(&leaf(&own, NAMES, (2, 90)), &own), "expired"),
+        (pair(&with_issuer, &own), "issuer-changed"),
+        (
+            pair(&leaf(&own, &["*.example"], (0, 90)), &own),
+            "renewal, names-added, names-removed, issuer-changed",
+        ),
+        (
+            json!({"managed": {"domains": ["b.example"]}}),
+            "replace, names-added, names-removed, hostname-dropped",
+        ),
+    ] {
+        let lines = stack.explain(program, &served);
+        assert_eq!(
+            lines.iter().map(|line| line.split_once(':').unwrap().0).collect::<Vec<_>>(),
+            [kinds]
+        );
+    }
+}
+
+#[test]
+fn an_expired_pair_over_a_managed_certificate_is_expired() {
+    let stack = Stack::up(declared("Certificate"), json!({"managed": {"domains": NAMES}}));
+    let key = key();
+    let lines = stack.explain(pair(&leaf(&key, NAMES, (-90, -1)), &key), &[]);
+    assert!(lines[0].starts_with("replace, expired: "), "{lines:?}");
+}
+
+#[test]
+fn the_key_says_which_of_two_leaves_is_served() {
+    let (first, second) = (key(), key());
+    let both = leaf(&first, NAMES, (-1, 90)) + &leaf(&second, NAMES, (0, 90));
+    let mut stack = Stack::up(declared("Certificate"), pair(&both, &first));
+    assert_eq!(stack.changes(pair(&both, &second)), [KEY]);
+    assert!(stack.explain(pair(&both, &second), &[])[0].starts_with("re-key: "));
+    stack.create(pair(&both, &second));
+    assert_eq!(stack.changes(pair(&both, &second)), NONE);
+}
+
+#[test]
+fn a_key_ignored_under_another_name_stays_ignored() {
+    let (stack, _, _) = live();
+    let (mut stack, key) = (stack.ignoring(&["selfManaged.privateKeyPem"]), key());
+    let rekeyed = pair(&leaf(&key, NAMES, (0, 90)), &key);
+    for _ in 0..2 {
+        assert_eq!(stack.changes(rekeyed.clone()), NONE);
+        stack.inputs = stack.accepted(rekeyed.clone()).inputs;
+    }
+}
+
+#[test]
+fn being_near_the_end_is_a_warning() {
+    let key = key();
+    let warnings = |days| {
+        let program = pair(&leaf(&key, NAMES, (-90, days)), &key);
+        Stack::empty(declared("Certificate")).accepted(program).warnings.join("\n")
+    };
+    assert!(warnings(-1).contains("expired on") && warnings(29).contains("expires in 29 days"));
+    assert!(!warnings(31).contains("expire"));
+}

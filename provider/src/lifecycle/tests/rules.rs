@@ -1,0 +1,87 @@
+//! Input that Google would refuse is refused first, all of it at once.
+
+use serde_json::json;
+
+use super::{Stack, declared};
+
+fn refused_paths(resource: &str, program: serde_json::Value) -> Vec<String> {
+    let problems = Stack::empty(declared(resource)).check(program).problems;
+    problems.iter().map(|problem| problem.path.to_string()).collect()
+}
+
+#[test]
+fn every_failure_is_reported_together() {
+    let program = json!({
+        "name": "1st", "scope": "EDGE", "descripton": "x", "labels": {"Team": "web", "ok": "No"},
+        "managed": {"domains": ["*.a.example", "not a name"]}, "waitForActive": true,
+    });
+    let expected = [
+        "descripton",
+        "labels.Team",
+        "labels.ok",
+        "managed.domains",
+        "managed.domains[1]",
+        "name",
+        "scope",
+        "waitForActive",
+    ];
+    assert_eq!(refused_paths("Certificate", program), expected);
+}
+
+#[test]
+fn fields_that_exclude_each_other_or_are_missing_are_refused() {
+    let entry = "CertificateMapEntry";
+    assert_eq!(refused_paths(entry, json!({})), ["certificates", "hostname", "map"]);
+    let both = json!({"map": "m", "certificates": ["a", "b", "c", "d", "e"], "hostname": "a.example", "matcher": "PRIMARY"});
+    assert_eq!(refused_paths(entry, both), ["certificates", "hostname"]);
+    let foreign = json!({"map": "m", "certificates": ["projects/other/locations/global/certificates/a"], "matcher": "PRIMARY"});
+    assert_eq!(refused_paths(entry, foreign), ["certificates"]);
+}
+
+#[test]
+fn each_rule_names_its_field_and_its_cause() {
+    let six: Vec<_> = (0..6).map(|n| format!("host{n}.example")).collect();
+    let labels: serde_json::Map<_, _> = (0..65).map(|n| (format!("key{n}"), json!(""))).collect();
+    let both = json!({"domains": ["a.example"], "dnsAuthorizations": ["a"], "issuanceConfig": "c"});
+    let pool = json!({"certificateAuthorityServiceConfig": {"caPool": "a/b/c"}});
+    let key = crate::testing::key().serialize_pem();
+    let two_keys = json!({"pemPrivateKey": key, "pemPrivateKeyWo": key});
+    let (certificate, config) = ("Certificate", "CertificateIssuanceConfig");
+    for (resource, program, expected) in [
+        (certificate, json!({"managed": {"domains": six}}), "managed.domains has 6 names under"),
+        (certificate, json!({"managed": both}), "managed.dnsAuthorizations and managed.issuance"),
+        (certificate, json!({"selfManaged": two_keys}), "selfManaged.pemPrivateKey and self"),
+        ("CertificateMap", json!({"labels": labels}), "labels come to 65 in all"),
+        ("DnsAuthorization", json!({"domain": "not a domain"}), "domain is not a domain name"),
+        ("DnsAuthorization", json!({"type": "TXT"}), "type must be one of FIXED_RECORD"),
+        (config, json!({"lifetime": "20d"}), "lifetime must be from 21 to 30 days"),
+        (config, json!({"keyAlgorithm": "DSA"}), "keyAlgorithm must be one of RSA_2048"),
+        (config, json!({"certificateAuthorityConfig": pool}), "caPool does not name one of"),
+    ] {
+        let problems = Stack::empty(declared(resource)).problems(program);
+        assert!(problems.iter().any(|problem| problem.contains(expected)), "{problems:?}");
+    }
+}
+
+#[test]
+fn renewal_leaves_a_week_on_each_side() {
+    let pool = json!({"certificateAuthorityServiceConfig": {"caPool": "projects/p/locations/us-east1/caPools/c"}});
+    for (lifetime, legal) in [("21d", 34..=66), ("720h", 24..=76)] {
+        for percentage in 0..=100 {
+            let program = json!({
+                "certificateAuthorityConfig": pool, "keyAlgorithm": "RSA_2048",
+                "lifetime": lifetime, "rotationWindowPercentage": percentage,
+            });
+            let refused = refused_paths("CertificateIssuanceConfig", program);
+            assert_eq!(refused.is_empty(), legal.contains(&percentage), "{lifetime} {percentage}");
+        }
+    }
+}
+
+#[test]
+fn what_google_has_accepted_is_not_refused() {
+    let mut stack = Stack::empty(declared("CertificateMap"));
+    stack.refresh(json!({"labels": {"Odd": "x"}}));
+    assert_eq!(stack.problems(json!({"labels": {"Odd": "x"}})).len(), 0);
+    assert_eq!(stack.problems(json!({"labels": {"Odd": "x", "Odder": "x"}})).len(), 1);
+}

@@ -1,0 +1,48 @@
+//! The host names that a certificate covers.
+
+use std::collections::BTreeSet;
+
+/// DNS names, some of which may be wildcards. Case and a final dot are ignored.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hostnames(BTreeSet<String>);
+
+impl Hostnames {
+    /// Whether a client would accept these names for `hostname`. A wildcard stands for one label.
+    pub fn cover(&self, hostname: &str) -> bool {
+        let hostname = normalise(hostname);
+        let wildcard = hostname.split_once('.').map(|(_, parent)| format!("*.{parent}"));
+        self.0.contains(&hostname) || wildcard.is_some_and(|wildcard| self.0.contains(&wildcard))
+    }
+
+    /// Whether these names cover everything that `other` does.
+    pub fn cover_all(&self, other: &Self) -> bool {
+        other.0.iter().all(|name| self.cover(name))
+    }
+
+    /// The names that are not also in `other`.
+    pub fn without(&self, other: &Self) -> Vec<String> {
+        self.0.difference(&other.0).cloned().collect()
+    }
+}
+
+impl<T: AsRef<str>> FromIterator<T> for Hostnames {
+    fn from_iter<I: IntoIterator<Item = T>>(names: I) -> Self {
+        Self(names.into_iter().map(|name| normalise(name.as_ref())).collect())
+    }
+}
+
+fn normalise(name: &str) -> String {
+    name.trim_end_matches('.').to_ascii_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wildcard_covers_one_label() {
+        let names = Hostnames::from_iter(["*.Example.com"]);
+        let covered = ["www.example.com", "*.example.com", "example.com", "a.b.example.com"];
+        assert_eq!(covered.map(|name| names.cover(name)), [true, true, false, false]);
+    }
+}

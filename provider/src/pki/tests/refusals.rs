@@ -1,0 +1,110 @@
+//! What is not a usable chain or key is refused for what it really is.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use rcgen::KeyPair;
+
+use crate::pki::{Chain, PemError, PrivateKey, pem as scanner};
+use crate::testing::{der, key, leaf, pem};
+
+const SIGNED_DATA: &[u8] = &[6, 9, 0x2a, 0x86, 0x48, 0x86, 0xf7, 0x0d, 1, 7, 2];
+
+fn one_character_per_byte(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
+}
+
+#[test]
+fn either_field_names_what_it_was_given() {
+    let key = key();
+    let certificate = leaf(&key, &["a.example"], (0, 1));
+    let certificate_der = scanner::blocks(&certificate).unwrap().remove(0).der;
+    let filler = der(4, &[&[7; 300]]);
+    let legacy = pem("RSA PRIVATE KEY", &filler).replacen(
+        '\n',
+        "\nProc-Type: 4,ENCRYPTED\nDEK-Info: x\n\n",
+        1,
+    );
+    let utf16: Vec<_> = certificate.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let cases = [
+        (pem("ENCRYPTED PRIVATE KEY", &filler), PemError::EncryptedKey),
+        (legacy, PemError::EncryptedKey),
+        (pem("CERTIFICATE REQUEST", &filler), PemError::SigningRequest),
+        (certificate.clone() + &pem("NEW CERTIFICATE REQUEST", &filler), PemError::SigningRequest),
+        (pem("PKCS7", &filler), PemError::Pkcs7),
+        (pem("OPENSSH PRIVATE KEY", &filler), PemError::OpenSshKey),
+        (pem("PUBLIC KEY", &filler), PemError::PublicKey),
+        (certificate.clone() + &pem("X509 CRL", &filler), PemError::ForeignBlock(2)),
+        (one_character_per_byte(&der(0x30, &[SIGNED_DATA, &filler])), PemError::Pkcs7),
+        (one_character_per_byte(&der(0x30, &[&[2, 1, 3], &filler])), PemError::Pkcs12),
+        (one_character_per_byte(&certificate_der), PemError::DerCertificate),
+        (one_character_per_byte(&key.serialize_der()), PemError::DerKey),
+        (one_character_per_byte(&utf16), PemError::Utf16),
+        (STANDARD.encode(&certificate), PemError::Base64OfPem),
+        (STANDARD.encode(&certificate_der), PemError::Base64OfDer),
+        ("./certs/chain.pem".to_owned(), PemError::FilePath),
+        ("C:\\certs\\key".to_owned(), PemError::FilePath),
+        ("hello there".to_owned(), PemError::NotPem),
+        (certificate.replace("-----END CERTIFICATE-----", ""), PemError::Truncated(1)),
+        (
+            certificate.clone() + &certificate.replace("-----BEGIN", "----BEGIN"),
+            PemError::Truncated(2),
+        ),
+        (certificate.replacen('\n', "\n!", 1), PemError::Damaged(1)),
+        (certificate.clone() + &" ".repeat(1 << 20), PemError::TooLarge),
+    ];
+    for (text, error) in cases {
+        assert_eq!(Chain::parse(&text).err().as_ref(), Some(&error));
+        assert_eq!(PrivateKey::parse(&text).err(), Some(error));
+    }
+}
+
+#[test]
+fn swapped_fields_and_second_keys_are_refused() {
+    let (own, other) = (key(), key());
+    let certificate = leaf(&own, &["a.example"], (0, 1));
+    assert_eq!(Chain::parse(&own.serialize_pem()).err(), Some(PemError::KeyForCertificate));
+    assert_eq!(PrivateKey::parse(&certificate).err(), Some(PemError::CertificateForKey));
+    let both = own.serialize_pem() + &other.serialize_pem();
+    assert_eq!(PrivateKey::parse(&both).err(), Some(PemError::SeveralKeys));
+}
+
+#[test]
+fn a_block_with_a_line_missing_is_damaged() {
+    let key = key();
+    let without_a_line = |text: String| {
+        let mut lines: Vec<_> = text.lines().collect();
+        lines.remove(2);
+        lines.join("\n")
+    };
+    let certificate = without_a_line(leaf(&key, &["a.example"], (0, 1)));
+    assert_eq!(Chain::parse(&certificate).err(), Some(PemError::Damaged(1)));
+    assert_eq!(
+        PrivateKey::parse(&without_a_line(key.serialize_pem())).err(),
+        Some(PemError::Damaged(1))
+    );
+}
+
+#[test]
+fn keys_that_google_does_not_take_are_named() {
+    let generated = |algorithm| KeyPair::generate_for(algorithm).unwrap().serialize_pem();
+    let rsa_1024 = der(0x30, &[&[2, 1, 0], &der(2, &[&[0], &[0xc1; 128]]), &[2, 1, 3]]);
+    let p224 = der(
+        0x30,
+        &[&[2, 1, 1], &der(4, &[&[1; 28]]), &der(0xa0, &[&[6, 5, 0x2b, 0x81, 4, 0, 33]])],
+    );
+    for (text, name) in [
+        (generated(&rcgen::PKCS_ED25519), "Ed25519"),
+        (generated(&rcgen::PKCS_ECDSA_P521_SHA512), "P-521"),
+        (pem("RSA PRIVATE KEY", &rsa_1024), "RSA-1024"),
+        (pem("EC PRIVATE KEY", &p224), "P-224"),
+    ] {
+        assert_eq!(PrivateKey::parse(&text).err(), Some(PemError::UnsupportedKey(name.to_owned())));
+    }
+    let explicit =
+        der(0x30, &[&[2, 1, 1], &der(4, &[&[1; 32]]), &der(0xa0, &[&[0x30, 3, 2, 1, 1]])]);
+    assert_eq!(
+        PrivateKey::parse(&pem("EC PRIVATE KEY", &explicit)).err(),
+        Some(PemError::ExplicitCurve)
+    );
+    assert!(PrivateKey::parse(&generated(&rcgen::PKCS_ECDSA_P384_SHA384)).is_ok());
+}

@@ -1,0 +1,65 @@
+//! The rules of the crate's layout, which the compiler cannot check.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+/// A module may import only those after it.
+const LAYERS: [&str; 12] = [
+    "rpc",
+    "config",
+    "resources",
+    "lifecycle",
+    "safety",
+    "behaviours",
+    "kinds",
+    "google",
+    "call",
+    "pki",
+    "plan",
+    "model",
+];
+
+/// The path and text of each source file under `path`, without its tests.
+fn sources(path: &Path) -> std::io::Result<Vec<(PathBuf, String)>> {
+    if path.file_stem().is_some_and(|stem| stem == "tests" || stem == "docs") {
+        return Ok(Vec::new());
+    }
+    if path.is_file() {
+        let text = fs::read_to_string(path)?;
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap_or_default();
+        return Ok(vec![(path.to_owned(), code.to_owned())]);
+    }
+    let mut found = Vec::new();
+    for entry in fs::read_dir(path)? {
+        found.extend(sources(&entry?.path())?);
+    }
+    Ok(found)
+}
+
+fn module(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(name)
+}
+
+#[test]
+fn imports_point_down() {
+    for (position, layer) in LAYERS.iter().enumerate() {
+        for (path, text) in sources(&module(layer)).unwrap() {
+            for higher in &LAYERS[..position] {
+                assert!(!text.contains(&format!("use crate::{higher}")), "{path:?} uses {higher}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_lowest_layers_do_not_know_what_is_above_them() {
+    let managed = r"certificate|private.?key|\bpem|google|gcp|project|location|label|ACTIVE\b";
+    for (layer, words) in [("plan", managed), ("model", managed), ("pki", "use crate::")] {
+        let words = Regex::new(&format!("(?i){words}")).unwrap();
+        for (path, text) in sources(&module(layer)).unwrap() {
+            assert_eq!(words.find(&text).map(|word| word.as_str()), None, "{path:?}");
+        }
+    }
+}
