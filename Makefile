@@ -17,9 +17,11 @@ CARGO_FUZZ := $(call unless-on-path,cargo-fuzz,.tools/bin/cargo-fuzz)
 export PATH := $(CURDIR)/.tools/venv/bin:$(PATH):$(CURDIR)/.tools/bin
 
 PYTEST := pytest --numprocesses auto --dist worksteal -m "not dist and not gcloud and not live"
+# The tests that replay recordings of the real service are ignored where those are absent.
+CARGO_TEST := cargo test --workspace $(if $(wildcard ../shared/recordings),-- --include-ignored)
 FUZZ_SECONDS := 60
 
-.PHONY: help demo test lint test-latest test-gcloud test-dist live soak fuzz bench licences \
+.PHONY: help demo check test lint test-latest test-gcloud test-dist live soak fuzz bench licences \
 	generate dist dist-binaries dist-sdks build release tools
 
 help: ## List the targets
@@ -30,8 +32,13 @@ demo: build $(PULUMI) $(PYTHON_SDK) ## Take a certificate through its life again
 
 # Checks
 
-test: lint build tools ## Run the linters, the type checkers and the tests
-	cargo test --workspace
+check: lint build tools ## Run the linters, the Rust tests and a few end-to-end tests
+	$(CARGO_TEST)
+	pytest --numprocesses auto tests/cli/test_story.py tests/cli/test_upgrade.py
+
+test: lint build tools ## Run the linters, the type checkers and all the tests
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	$(CARGO_TEST)
 	$(PYTEST)
 
 lint: $(PYTHON_SDK) $(NODE_SDK) .tools/bin/actionlint ## Run only the linters and the type checkers

@@ -10,7 +10,7 @@ from harness.samples import rotated, uploaded
 EXPIRED = pki.pair(days=(-100, -5))
 
 
-def test_a_new_pair_is_one_patch_and_one_tagged_line(stack, emulator):
+def test_a_new_pair_is_one_patch_and_one_explanation(stack, emulator):
     old = pki.pair("www.example.com", "old.example.com")
     names = ("www.example.com", "old.example.com")
     new_pairs = {
@@ -20,22 +20,22 @@ def test_a_new_pair_is_one_patch_and_one_tagged_line(stack, emulator):
         "names-removed": pki.renewed("www.example.com"),
         "issuer-changed": pki.renewed(*names, issuer=pki.authority("Other Root")),
     }
-    stack.up(*[uploaded(tag, old) for tag in new_pairs])
+    stack.up(*[uploaded(kind, old) for kind in new_pairs])
     ids = emulator.everything()
 
-    preview = stack.preview(*[uploaded(tag, pair) for tag, pair in new_pairs.items()])
+    preview = stack.preview(*[uploaded(kind, pair) for kind, pair in new_pairs.items()])
     result = stack.up()
 
     assert preview.changes == result.changes == dict.fromkeys(new_pairs, "update")
-    assert result.patches == {tag: ["selfManaged"] for tag in new_pairs}
-    assert sorted(stack.id(tag) for tag in new_pairs) == ids
-    for tag, pair in new_pairs.items():
-        line = preview.explanation(tag, tag)
-        assert line == result.explanation(tag, tag)
+    assert result.patches == {kind: ["selfManaged"] for kind in new_pairs}
+    assert sorted(stack.id(kind) for kind in new_pairs) == ids
+    for kind, pair in new_pairs.items():
+        line = preview.explanation(kind, kind)
+        assert line == result.explanation(kind, kind)
         assert_mentions(line, "www.example.com", pair.expiry_date)
         assert_mentions(line, old.fingerprint[:8], pair.fingerprint[:8])
-        assert preview.outputs(tag)["fingerprintSha256"] == pair.fingerprint
-        assert emulator.get(stack.id(tag))["pemCertificate"] == pair.chain
+        assert preview.outputs(kind)["fingerprintSha256"] == pair.fingerprint
+        assert emulator.get(stack.id(kind))["pemCertificate"] == pair.chain
     assert preview.explanations("renewal", "re-key") == []
     assert "new.example.com" in preview.explanation("names-added", "names-added")
     assert "old.example.com" in preview.explanation("names-removed", "names-removed")

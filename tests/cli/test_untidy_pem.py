@@ -1,18 +1,7 @@
-"""PEM as people really have it. The provider's unit tests cover the remaining forms."""
-
-import base64
+"""PEM as people save and paste it. The provider's unit tests cover the remaining forms."""
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.serialization import (
-    BestAvailableEncryption,
-    Encoding,
-    NoEncryption,
-    PrivateFormat,
-    pkcs7,
-    pkcs12,
-)
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, pkcs12
 
 from harness import pki
 from harness.result import assert_mentions
@@ -21,7 +10,6 @@ from harness.samples import IDS, pems, trust, trusting, uploaded
 PAIR = pki.pair(issuer=pki.authority("Intermediate", pki.authority()))
 LEAF, MIDDLE, ROOT = PAIR.blocks
 P256_PARAMETERS = "-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n"
-LOCKED = BestAvailableEncryption(b"passphrase")
 
 
 def each_block(change):
@@ -78,47 +66,18 @@ def as_text(binary):
     return binary.decode("latin-1")
 
 
-def signing_request():
-    builder = x509.CertificateSigningRequestBuilder().subject_name(PAIR.certificate.subject)
-    return builder.sign(PAIR.private_key, hashes.SHA256()).public_bytes(Encoding.PEM).decode()
-
-
 def pkcs12_file():
     key, certificate = PAIR.private_key, PAIR.certificate
     return pkcs12.serialize_key_and_certificates(b"web", key, certificate, None, NoEncryption())
 
 
-def unsupported(kind, *words):
-    pair = pki.pair(kind=kind)
-    return (pair.chain, []), (pair.key, words)
-
-
 # Each case is two fields, with the words that the error about each must hold.
 REFUSED = {
-    "CSR, encrypted key": (
-        (signing_request(), ["request"]),
-        (PAIR.key_as(PrivateFormat.PKCS8, LOCKED), ["encrypted", "openssl"]),
-    ),
-    "PKCS#7, old-style encrypted key": (
-        (pkcs7.serialize_certificates([PAIR.certificate], Encoding.PEM).decode(), ["PKCS#7"]),
-        (PAIR.key_as(PrivateFormat.TraditionalOpenSSL, LOCKED), ["encrypted", "openssl"]),
-    ),
     "DER, PKCS#12": (
         (as_text(PAIR.certificate.public_bytes(Encoding.DER)), ["DER", "openssl x509"]),
         (as_text(pkcs12_file()), ["PKCS#12", "openssl pkcs12"]),
     ),
-    "path, OpenSSH": (
-        ("/etc/ssl/never-quoted.pem", ["path"]),
-        (PAIR.key_as(PrivateFormat.OpenSSH), ["OpenSSH", "ssh-keygen"]),
-    ),
-    "truncated, base64": (
-        (LEAF + MIDDLE[:200], ["truncated"]),
-        (base64.b64encode(PAIR.key.encode()).decode(), ["base64"]),
-    ),
     "swapped": ((PAIR.key, ["swap"]), (PAIR.chain, ["certificate"])),
-    "Ed25519": unsupported("ed25519", "Ed25519", "P-256"),
-    "RSA-1024": unsupported("rsa1024", "1024", "2048"),
-    "too large": ((PAIR.chain + " " * 2**20, ["1 MiB"]), (PAIR.key, [])),
 }
 
 
@@ -133,11 +92,3 @@ def test_what_is_not_a_usable_pair_is_refused_for_what_it_is(stack, case):
         assert_mentions("\n".join(e for e in errors if f"selfManaged.{field}" in e), *words)
     for value in (chain, key):
         assert value.strip()[-60:][:30] not in result.errors()
-
-
-def test_nesting_past_the_limit_is_refused_with_the_limit(stack):
-    nested = "deep"
-    for _ in range(70):
-        nested = [nested]
-
-    assert_mentions(stack.refusal(uploaded("web").but(description=nested)), "64")

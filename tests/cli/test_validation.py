@@ -1,62 +1,36 @@
-"""Input that Google would refuse is refused in preview, with all of a resource's faults at once."""
+"""All of a resource's faults reach the user in one preview. The unit tests cover each rule."""
 
 import pytest
 
 from harness import pki
-from harness.describe import certificate, map_entry
-from harness.result import assert_mentions
-from harness.samples import authorization, issuance, issued_by, sites, trust, trusting, uploaded
-
-SIX_DOMAINS = [f"host{n}.example.com" for n in range(6)]
+from harness.describe import certificate
+from harness.samples import trust, trusting, uploaded
 
 CASES = {
     "certificate": (
         uploaded("web").but(
-            name="9 bad name",
+            name="bad name",
             labels={"Capital": "x", "fine": "No Spaces"},
             scope="EVERYWHERE",
             deletionPolicy="SHRED",
             managed={"domains": ["example.com"]},
         ),
-        ["name", "Capital", "fine", "scope", "EDGE_CACHE", "deletionPolicy", "selfManaged"],
+        [
+            "name must ",
+            "labels.Capital is not a legal label key",
+            "labels.fine is not a legal label value",
+            "scope must be one of DEFAULT, EDGE_CACHE",
+            "deletionPolicy must be one of",
+            "selfManaged and managed exclude each other",
+        ],
     ),
     "no source": (
         certificate("web", scope="ALL_REGIONS", location="us-central1", colour="red"),
-        ["selfManaged", "managed", "ALL_REGIONS", "global", "colour"],
-    ),
-    "load-balancer authorization": (
-        certificate("web", managed={"domains": [*SIX_DOMAINS, "*.a.test"]}, waitForActive=True),
-        ["managed.domains", "5", "wildcard", "waitForActive"],
-    ),
-    "two authorizations": (
-        certificate(
-            "web",
-            managed={"domains": ["a b"], "dnsAuthorizations": ["auth"], "issuanceConfig": "ca"},
-        ),
-        ["managed.domains", "dnsAuthorizations", "issuanceConfig"],
-    ),
-    "two keys": (
-        uploaded("web").but(selfManaged=pki.pair().block | {"pemPrivateKeyWo": pki.pair().key}),
-        ["pemPrivateKeyWo"],
-    ),
-    "map": (sites().but(labels={f"key{n}": "" for n in range(65)}), ["labels", "64"]),
-    "entry": (
-        map_entry("entry", hostname="a.test", matcher="PRIMARY", certificates=list("abcde")),
-        ["hostname", "matcher", "certificates", "4", "map"],
-    ),
-    "authorization": (
-        authorization().but(domain="not a domain", type="TXT"),
-        ["domain", "type", "FIXED_RECORD"],
-    ),
-    "issuance config": (
-        issuance().but(
-            lifetime="20d", keyAlgorithm="DSA", certificateAuthorityConfig=issued_by("a/b/c")
-        ),
-        ["lifetime", "21", "keyAlgorithm", "RSA_2048", "caPool"],
-    ),
-    "rotation window": (
-        issuance().but(rotationWindowPercentage=70),
-        ["rotationWindowPercentage", "34", "66"],
+        [
+            "selfManaged or managed or managedIdentity is required",
+            "scope is ALL_REGIONS, which only a global certificate can be",
+            "colour is not a property",
+        ],
     ),
     "trust config": (
         trust().but(
@@ -64,17 +38,24 @@ CASES = {
             trustStores=trusting(pki.authority()) + trusting(pki.authority("Other Root")),
             allowlistedCertificates=[{"pemCertificate": "not a certificate"}],
         ),
-        ["name", "trustStores", "allowlistedCertificates[0].pemCertificate"],
+        [
+            "name must have at most 63 lower-case",
+            "trustStores has 2 stores",
+            "allowlistedCertificates[0].pemCertificate is not PEM",
+        ],
     ),
 }
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_every_fault_is_named(stack, case):
-    resource, words = CASES[case]
+    resource, expected = CASES[case]
 
     result = stack.preview(resource, ok=False)
 
-    # The engine's own preamble holds words such as the resource's type.
-    reasons = [line.partition("has a problem:")[2] for line in result.messages(severity="error")]
-    assert_mentions("\n".join(reasons), *words)
+    # The engine puts words of its own before each reason.
+    errors = [line.partition("has a problem:")[2] for line in result.messages(severity="error")]
+    reasons = [reason.strip() for reason in errors if reason]
+    assert len(reasons) == len(expected), reasons
+    for start in expected:
+        assert any(reason.startswith(start) for reason in reasons), (start, reasons)

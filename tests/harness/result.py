@@ -72,15 +72,15 @@ class Result:
     def warnings(self, label=None):
         return "\n".join(self.messages(label, "warning"))
 
-    def explanations(self, label, tag, severity=None):
-        """The lines about one resource that have `tag` among the tags that they start with."""
+    def explanations(self, label, kind, severity=None):
+        """The lines about one resource that have `kind` among the kinds of change that they start with."""
         lines = self.messages(label, severity)
-        return [line for line in lines if tag in line.partition(":")[0].split(", ")]
+        return [line for line in lines if kind in line.partition(":")[0].split(", ")]
 
-    def explanation(self, label, tag, severity=None):
+    def explanation(self, label, kind, severity=None):
         """The one such line."""
-        lines = self.explanations(label, tag, severity)
-        assert len(lines) == 1, f"{len(lines)} `{tag}` lines about {label}:\n{self.output}"
+        lines = self.explanations(label, kind, severity)
+        assert len(lines) == 1, f"{len(lines)} `{kind}` lines about {label}:\n{self.output}"
         return lines[0]
 
     @property

@@ -1,6 +1,5 @@
 //! Replays recordings of the real service, which are kept beside the repository.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use gcpcerts_emulator::project_number;
@@ -18,19 +17,14 @@ const SESSIONS: [&[&str]; 5] = [
     &["trust-config-minimal"],
 ];
 
-fn folder() -> Option<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/recordings");
-    if !folder.is_dir() {
-        // Unlike `eprintln!`, this is not captured.
-        std::io::stderr().write_all(b"SKIPPED: no recordings in ../shared/recordings\n").unwrap();
-        return None;
-    }
-    Some(folder)
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/recordings")
 }
 
 #[tokio::test]
+#[ignore = "needs the recordings in ../shared/recordings; `make test` runs it if they are there"]
 async fn every_field_and_enum_value_of_the_discovery_document_is_known() {
-    let Some(folder) = folder() else { return };
+    let folder = folder();
     let text = std::fs::read(folder.join("certificatemanager.v1.discovery.json")).unwrap();
     let schemas = &serde_json::from_slice::<Value>(&text).unwrap()["schemas"];
     for (resource, collection) in [
@@ -67,8 +61,9 @@ fn samples(schemas: &Value, schema: &Value) -> Vec<Value> {
 }
 
 #[tokio::test]
+#[ignore = "needs the recordings in ../shared/recordings; `make test` runs it if they are there"]
 async fn every_recording_replays() {
-    let Some(folder) = folder() else { return };
+    let folder = folder();
     let files = folder.read_dir().unwrap();
     for file in files.map(|file| file.unwrap().file_name().into_string().unwrap()) {
         if let Some(stem) = file.strip_suffix(".json").filter(|stem| !stem.ends_with("discovery")) {

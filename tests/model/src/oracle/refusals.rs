@@ -5,6 +5,15 @@ use crate::engine::Resource;
 use crate::pki::NARROW;
 use crate::program::Kind;
 
+/// What the provider says when the engine's copy of an ignored half cannot be written.
+const IGNORED_HALF: [&str; 5] = [
+    "is required to create, replace or rotate",
+    "is required. Set it to the PEM chain",
+    "is the fingerprint of a key",
+    "does not match the certificate",
+    "are both set",
+];
+
 /// What a user does about a refusal that is right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {
@@ -35,7 +44,8 @@ impl Oracle<'_> {
             return Some(Remedy::ImportOrRename);
         }
         let mut served = intent.meaning.all("certificates").filter_map(|id| self.cloud.live(id));
-        if !is_planning && served.any(|live| is_narrow(&live.meaning)) {
+        let is_uncovered = message.contains("does not cover map entry hostname");
+        if !is_planning && is_uncovered && served.any(|live| is_narrow(&live.meaning)) {
             return Some(Remedy::CoverHostnames);
         }
 
@@ -56,7 +66,8 @@ impl Oracle<'_> {
         {
             Some(Remedy::CoverHostnames)
         } else {
-            (intent.ignores_pair() && needs_pair).then_some(Remedy::StopIgnoring)
+            let is_about_pair = IGNORED_HALF.iter().any(|cause| message.contains(cause));
+            (is_about_pair && intent.ignores_pair() && needs_pair).then_some(Remedy::StopIgnoring)
         }
     }
 }
