@@ -2,11 +2,16 @@
 
 import base64
 import json
+import ssl
+import subprocess
 
 import pytest
 
 from harness import leaks, pki
 from harness.describe import secret
+from harness.emulator import path_of, wait_until
+from harness.handshakes import Visitor, handshake
+from harness.samples import HOSTNAME, IDS
 from harness.stack import Stack
 
 
@@ -42,3 +47,70 @@ def test_a_stack_fails_on_a_token_in_plain_text_but_not_on_an_encrypted_one(tmp_
     stack.up()
     with pytest.raises(AssertionError, match="secrets in plain text"):
         stack.close()
+
+
+@pytest.fixture
+def port(emulator):
+    """The port of a map that serves `pki.pair()` as the certificate `web`."""
+    emulator.create(IDS["web"], selfManaged=pki.pair().block)
+    emulator.create(IDS["sites"])
+    emulator.create(IDS["entry"], hostname=HOSTNAME, certificates=[IDS["web"]])
+    return emulator.attach(IDS["sites"], serve=True)
+
+
+def test_a_handshake_fails_on_what_a_browser_would_refuse(emulator, port):
+    root = pki.authority()
+    below = pki.pair(issuer=pki.authority("Intermediate", root))
+    assert handshake(port, HOSTNAME, root.leaf) == pki.pair().fingerprint
+
+    for block, reason in [
+        (pki.pair(days=(-100, -5)).block, "expired"),
+        (pki.pair("other.example.net").block, "Hostname mismatch"),
+        (below.block | {"pemCertificate": below.leaf}, "local issuer"),
+    ]:
+        emulator.patch(IDS["web"], selfManaged=block)
+        with pytest.raises(ssl.SSLCertVerificationError, match=reason):
+            handshake(port, HOSTNAME, root.leaf)
+
+
+@pytest.mark.parametrize("kind", ["p256", "p384", "rsa2048"])
+def test_a_key_in_a_traditional_encoding_is_served(emulator, port, kind):
+    pair = pki.pair(kind=kind)
+    emulator.patch(IDS["web"], selfManaged=pair.block | {"pemPrivateKey": pair.traditional_key})
+    assert handshake(port, HOSTNAME, pki.authority().leaf) == pair.fingerprint
+
+
+def test_a_certificate_without_extensions_is_served(emulator, port, tmp_path):
+    """Up to OpenSSL 3.1 this makes a version 1 certificate."""
+    (tmp_path / "key.pem").write_text(pki.pair().key)
+    script = f"openssl req -new -key key.pem -subj /CN={HOSTNAME} | openssl x509 -req -key key.pem"
+    made = subprocess.run(script, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    emulator.patch(IDS["web"], selfManaged=pki.pair().block | {"pemCertificate": made.stdout})
+
+    with pytest.raises(ssl.SSLCertVerificationError, match="Hostname mismatch"):
+        handshake(port, HOSTNAME, made.stdout)
+
+
+def test_a_managed_certificate_verifies_strictly_once_it_is_issued(emulator, port):
+    managed = emulator.create(path_of("certificates", "managed"), managed={"domains": [HOSTNAME]})
+    emulator.patch(IDS["entry"], certificates=[managed])
+    with pytest.raises(ssl.SSLError):
+        handshake(port, HOSTNAME, emulator.roots())
+
+    emulator.issue(managed)
+    assert handshake(port, HOSTNAME, emulator.roots(), strict=True)
+
+
+def test_a_visitor_follows_a_rotation_and_notices_a_passing_outage(emulator, port):
+    roots, renewed = pki.authority().leaf, pki.renewed()
+    with Visitor(port, [HOSTNAME], roots) as visitor:
+        emulator.patch(IDS["web"], selfManaged=renewed.block)
+    assert visitor.leaves == {HOSTNAME: [pki.pair().fingerprint, renewed.fingerprint]}
+
+    with (
+        pytest.raises(AssertionError, match="expired"),
+        Visitor(port, [HOSTNAME], roots) as visitor,
+    ):
+        emulator.patch(IDS["web"], selfManaged=pki.pair(days=(-100, -5)).block)
+        wait_until(lambda: visitor.failures, "a handshake fails")
+        emulator.patch(IDS["web"], selfManaged=renewed.block)

@@ -1,14 +1,14 @@
 //! What a test can do behind the client's back. None of it is logged, limited or hit by faults.
 
 use http::Method;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::api::Caller;
+use crate::authority::Authority;
 use crate::call::Call;
-use crate::error::{ApiError, require};
-use crate::names::{Collection, Name};
+use crate::error::ApiError;
+use crate::names::Name;
 use crate::store::Object;
-use crate::wire::{Read, set};
 use crate::{Emulator, Fault, IssuanceFailure, LoggedRequest, OperationTimes, Settings, State};
 
 impl Emulator {
@@ -55,21 +55,9 @@ impl Emulator {
         self.change(certificate, |state, object| state.failed(object, failure))
     }
 
-    /// Attaches a map to the target HTTPS proxy with the id `proxy`. Gives the map.
-    pub fn attach(&self, map: &str, proxy: &str) -> Result<Value, ApiError> {
-        self.retarget(map, |project, targets| {
-            let proxy = format!(
-                "//compute.googleapis.com/projects/{project}/global/targetHttpsProxies/{proxy}"
-            );
-            targets.retain(|target| target.text("targetHttpsProxy") != proxy);
-            let addresses = json!([{"ipAddress": "203.0.113.1", "ports": [443]}]);
-            targets.push(json!({"targetHttpsProxy": proxy, "ipConfigs": addresses}));
-        })
-    }
-
-    /// Detaches a map from all proxies. Gives the map.
-    pub fn detach(&self, map: &str) -> Result<Value, ApiError> {
-        self.retarget(map, |_, targets| targets.clear())
+    /// The root certificate of the managed certificates, as PEM. Each process has its own.
+    pub fn roots(&self) -> Result<String, ApiError> {
+        Ok(Authority::shared()?.root.clone())
     }
 
     /// Adds a fault, behind those that are already waiting.
@@ -98,29 +86,15 @@ impl Emulator {
         self.state().operations.times()
     }
 
-    /// Forgets objects, operations, faults, the log and the quota used. Keeps the settings.
+    /// Forgets objects, operations, proxies, faults, the log and the quota used. Keeps the settings.
     pub fn reset(&self) {
         let mut state = self.state();
         state.store = Default::default();
         state.operations = Default::default();
+        state.proxies = Default::default();
         state.faults = Default::default();
         state.quota = Default::default();
         state.log.clear(None);
-    }
-
-    fn retarget(
-        &self,
-        map: &str,
-        edit: impl FnOnce(u64, &mut Vec<Value>),
-    ) -> Result<Value, ApiError> {
-        self.change(map, |_, mut object| {
-            let parent = &object.name.parent;
-            require(parent.collection == Collection::Maps, "name", "not a certificate map")?;
-            let mut targets = object.fields.list("gclbTargets").to_vec();
-            edit(parent.number, &mut targets);
-            set(&mut object.fields, "gclbTargets", targets);
-            Ok(object)
-        })
     }
 
     /// Changes an object's outputs. That overrides any issuance that was due to come by itself.

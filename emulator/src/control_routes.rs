@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::api::Caller;
 use crate::call::{Call, empty};
 use crate::error::{ApiError, Result};
+use crate::proxies::DEFAULT_PROXY;
 use crate::wire::Read;
 use crate::{Emulator, Fields};
 
@@ -33,8 +34,14 @@ impl Emulator {
             ("POST", "fail") => {
                 return self.fail(rest, &parse::<Option<_>>(call.body()?)?.unwrap_or_default());
             }
+            ("GET", "roots") => return Ok(json!({"pem": self.roots()?})),
             ("POST", "attach") => {
-                return self.attach(rest, call.body()?.field("proxy").as_str().unwrap_or("proxy"));
+                let body = call.body()?;
+                let proxy = body.field("proxy").as_str().unwrap_or(DEFAULT_PROXY);
+                if parse::<Option<bool>>(body.field("serve"))? == Some(true) {
+                    self.serve_map(rest, proxy)?;
+                }
+                return self.attach(rest, proxy);
             }
             ("POST", "detach") => return self.detach(rest),
             ("POST", "faults") => self.inject(parse(call.body()?)?),

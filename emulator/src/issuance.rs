@@ -5,12 +5,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::authority::{Authority, Order};
 use crate::clock::rfc3339;
 use crate::error::{ApiError, Result, require};
 use crate::resources::authorizes;
 use crate::store::Object;
 use crate::wire::{Read, seconds, set};
-use crate::{Fields, State, authority};
+use crate::{Fields, State};
 
 const PUBLIC_LIFETIME_SECONDS: f64 = 90.0 * 86_400.0;
 
@@ -73,14 +74,15 @@ impl State {
     pub(crate) fn issued(&self, mut object: Object, at: Duration) -> Result<Object> {
         let not_before = self.clock.date(at).truncate_to_second();
         let domains: Vec<String> = object.fields.texts("sanDnsnames").map(str::to_owned).collect();
-        let seed = object.name.key() + &rfc3339(self.clock.date(at));
+        let id = object.name.key() + &rfc3339(self.clock.date(at));
         let managed = managed_block(&mut object)?;
-        let lifetime = (self.store.find(managed.text("issuanceConfig")))
-            .and_then(|config| seconds(config.fields.text("lifetime")))
+        let config = self.store.find(managed.text("issuanceConfig")).map(|config| &config.fields);
+        let lifetime = (config.and_then(|config| seconds(config.text("lifetime"))))
             .unwrap_or(PUBLIC_LIFETIME_SECONDS);
         let not_after = not_before + Duration::from_secs(lifetime as u64);
-        let chain = authority::sign(&seed, &domains, not_before, not_after)
-            .map_err(|error| ApiError::new(500, format!("cannot sign a certificate: {error}")))?;
+        let is_ecdsa = config.is_some_and(|config| config.text("keyAlgorithm") == "ECDSA_P256");
+        let order = Order { id, domains, is_ecdsa, not_before, not_after };
+        let (chain, key) = Authority::shared()?.sign(&order)?;
 
         let attempts = managed.list("authorizationAttemptInfo").iter();
         let attempts: Value =
@@ -90,6 +92,7 @@ impl State {
         set(managed, "state", "ACTIVE");
         set(&mut object.fields, "pemCertificate", chain);
         set(&mut object.fields, "expireTime", rfc3339(not_after));
+        object.private_key = Some(key);
         Ok(object)
     }
 

@@ -4,8 +4,10 @@
 //! methods of [`Emulator`] act behind the client's back: they change objects, advance issuance,
 //! inject [`Fault`]s and read the request log.
 //!
-//! All timing is on `tokio::time` and nothing runs in the background: each call first ends the
-//! operations that are due. So the emulator is deterministic, and works on a paused clock.
+//! All timing is on `tokio::time`, and each call first ends the operations that are due. Nothing
+//! runs in the background unless [`Emulator::serve_map`] is asked to answer TLS handshakes. So the
+//! emulator works on a paused clock, and is deterministic but for the keys of its CA and of its
+//! managed certificates, which each process generates anew.
 //!
 //! ```
 //! use gcpcerts_emulator::{Effect, Emulator, Fault, Settings};
@@ -49,12 +51,16 @@ mod log;
 mod names;
 mod operations;
 mod pki;
+mod private_key;
+mod proxies;
 mod quota;
 mod resources;
 mod schema;
+mod selection;
 mod server;
 mod settings;
 mod store;
+mod tls;
 mod wire;
 mod write;
 
@@ -79,10 +85,11 @@ struct State {
     clock: clock::Clock,
     store: store::Store,
     operations: operations::Operations,
+    proxies: proxies::Proxies,
     faults: faults::Faults,
     log: log::Log,
     quota: quota::Quota,
-    keys: pki::KeyCache,
+    keys: private_key::KeyCache,
 }
 
 impl Emulator {
@@ -98,10 +105,11 @@ impl Emulator {
             clock: clock::Clock::starting_at(start),
             store: store::Store::default(),
             operations: operations::Operations::default(),
+            proxies: proxies::Proxies::default(),
             faults: faults::Faults::default(),
             log: log::Log::default(),
             quota: quota::Quota::default(),
-            keys: pki::KeyCache::default(),
+            keys: private_key::KeyCache::default(),
         })))
     }
 

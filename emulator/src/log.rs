@@ -9,7 +9,7 @@ use crate::State;
 use crate::call::Call;
 use crate::clock::{rfc3339, to_ms};
 use crate::names::project_number;
-use crate::pki::KeyCache;
+use crate::private_key::KeyCache;
 use crate::wire::camel_case;
 
 /// A call that a client made.
@@ -105,7 +105,7 @@ fn without_keys(keys: &mut KeyCache, field: &str, value: &Value) -> Value {
         Value::String(text)
             if text.contains("PRIVATE KEY") || camel_case(field) == "pemPrivateKey" =>
         {
-            json!({"publicKeySha256": keys.public_key(text).map(|key| &key.fingerprint)})
+            json!({"publicKeySha256": keys.parse(text).map(|key| &key.fingerprint)})
         }
         Value::Array(items) => items.iter().map(|item| without_keys(keys, field, item)).collect(),
         Value::Object(fields) => (fields.iter())

@@ -1,21 +1,12 @@
-//! PEM, X.509 certificates and private keys.
-
-use std::collections::HashMap;
+//! PEM and X.509 certificates.
 
 use aws_lc_rs::digest::{SHA256, digest};
-use aws_lc_rs::encoding::AsDer;
-use aws_lc_rs::signature::{
-    ECDSA_P256_SHA256_ASN1_SIGNING, ECDSA_P384_SHA384_ASN1_SIGNING, EcdsaKeyPair, KeyPair,
-    RsaKeyPair,
-};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use time::OffsetDateTime;
 use x509_parser::oid_registry::{OID_EC_P256, OID_NIST_EC_P384};
 use x509_parser::prelude::{FromDer, GeneralName, SubjectPublicKeyInfo, X509Certificate};
 use x509_parser::public_key::PublicKey as ParsedKey;
-
-const CACHED_KEYS: usize = 4096;
 
 /// What the service reads from a certificate.
 pub(crate) struct Certificate {
@@ -72,54 +63,10 @@ fn is_supported(key: &SubjectPublicKeyInfo<'_>) -> bool {
     }
 }
 
-/// The public half of a private key.
-#[derive(Clone)]
-pub(crate) struct PublicKey {
-    /// As in [`Certificate::public_key`].
-    pub(crate) bits: Vec<u8>,
-    /// The hex SHA-256 of its SubjectPublicKeyInfo.
-    pub(crate) fingerprint: String,
-}
-
-impl PublicKey {
-    /// Guess: PKCS#1 and SEC1 are accepted beside PKCS#8, the only encoding that was recorded.
-    fn of_private_key(pem: &str) -> Option<Self> {
-        let (_, der) =
-            blocks(pem)?.into_iter().find(|(label, _)| label.ends_with("PRIVATE KEY"))?;
-        if let Ok(pair) = RsaKeyPair::from_pkcs8(&der).or_else(|_| RsaKeyPair::from_der(&der)) {
-            let key = pair.public_key();
-            return Some(Self::new(key.as_ref(), key.as_der().ok()?.as_ref()));
-        }
-        let pair = [&ECDSA_P256_SHA256_ASN1_SIGNING, &ECDSA_P384_SHA384_ASN1_SIGNING]
-            .into_iter()
-            .find_map(|curve| EcdsaKeyPair::from_private_key_der(curve, &der).ok())?;
-        let key = pair.public_key();
-        Some(Self::new(key.as_ref(), key.as_der().ok()?.as_ref()))
-    }
-
-    fn new(bits: &[u8], info: &[u8]) -> Self {
-        Self { bits: bits.to_vec(), fingerprint: hex_sha256(info) }
-    }
-}
-
-/// Public keys by the digest of their private key's text, since loading an RSA key is slow.
-#[derive(Default)]
-pub(crate) struct KeyCache(HashMap<Vec<u8>, Option<PublicKey>>);
-
-impl KeyCache {
-    pub(crate) fn public_key(&mut self, private_pem: &str) -> Option<&PublicKey> {
-        if self.0.len() >= CACHED_KEYS {
-            self.0.clear();
-        }
-        let entry = self.0.entry(sha256(private_pem.as_bytes()));
-        entry.or_insert_with(|| PublicKey::of_private_key(private_pem)).as_ref()
-    }
-}
-
 /// The label and content of each PEM block; `None` if one is broken.
 ///
 /// Guess: as in most parsers, a boundary must have a line to itself, and other text is skipped.
-fn blocks(pem: &str) -> Option<Vec<(&str, Vec<u8>)>> {
+pub(crate) fn blocks(pem: &str) -> Option<Vec<(&str, Vec<u8>)>> {
     let mut blocks = Vec::new();
     let mut lines = pem.lines().map(str::trim_end);
     while let Some(line) = lines.next() {

@@ -1,6 +1,7 @@
 //! The objects, and who refers to whom.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 use crate::Fields;
 use crate::error::{ApiError, Result, SERVICE};
 use crate::names::{Collection, Name, Parent, project_number};
+use crate::private_key::PrivateKey;
 use crate::wire::{Read, set};
 
 #[derive(Clone)]
@@ -15,6 +17,9 @@ pub(crate) struct Object {
     pub(crate) name: Name,
     /// What a read returns, short of the fields that [`Store::render`] derives.
     pub(crate) fields: Fields,
+    /// The key of a certificate that is uploaded or issued. It is apart from `fields`, so that no
+    /// reply can hold it.
+    pub(crate) private_key: Option<Arc<PrivateKey>>,
 }
 
 impl Object {
@@ -77,7 +82,7 @@ impl Store {
     }
 
     /// The keys of the objects that refer to this one.
-    pub(crate) fn holders(&self, key: &str) -> impl Iterator<Item = &String> {
+    pub(crate) fn holders<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a String> + use<'a> {
         self.holders.get(key).into_iter().flatten()
     }
 

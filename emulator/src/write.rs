@@ -113,7 +113,8 @@ impl State {
                     // Guess: the wording.
                     return Err(ApiError::new(409, format!("Resource '{name}' already exists")));
                 }
-                let mut object = Object { name: name.clone(), fields: write.fields.clone() };
+                let mut object =
+                    Object { name: name.clone(), fields: write.fields.clone(), private_key: None };
                 resources::create(self, &mut object)?;
                 Ok(Some(object))
             }

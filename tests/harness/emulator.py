@@ -132,8 +132,17 @@ class Emulator:
     def fail(self, name, **how):
         self.control("POST", f"fail/{name}", how)
 
-    def attach(self, name):
-        self.control("POST", f"attach/{name}", {})
+    def attach(self, name, serve=False, proxy=None):
+        """Attaches a map. With `serve`, returns the loopback port on which it is served over TLS.
+
+        A proxy that serves and has a name moves from map to map, and keeps its port.
+        """
+        attached = self.control("POST", f"attach/{name}", {"serve": serve, "proxy": proxy})
+        return attached["gclbTargets"][-1]["ipConfigs"][0]["ports"][0] if serve else None
+
+    def roots(self):
+        """The root of the managed certificates, as PEM."""
+        return self.control("GET", "roots")["pem"]
 
     def project_number(self, project=PROJECT):
         return self.control("GET", f"direct/v3/projects/{project}")["name"].rpartition("/")[2]

@@ -7,11 +7,12 @@ use crate::clock::rfc3339;
 use crate::error::{ApiError, Result, require};
 use crate::names::{Collection, Name};
 use crate::pki::Certificate;
-use crate::store::Store;
+use crate::store::{Object, Store};
 use crate::wire::{Read, set};
 use crate::{Fields, State};
 
-pub(super) fn create(state: &mut State, name: &Name, fields: &mut Fields) -> Result<()> {
+pub(super) fn create(state: &mut State, object: &mut Object) -> Result<()> {
+    let Object { name, fields, .. } = object;
     let kinds = ["selfManaged", "managed", "managedIdentity"];
     let one_kind = kinds.iter().filter(|kind| fields.has(kind)).count() == 1;
     let message = "exactly one of self_managed, managed and managed_identity must be set";
@@ -29,10 +30,10 @@ pub(super) fn create(state: &mut State, name: &Name, fields: &mut Fields) -> Res
         require(is_spiffe, "managedIdentity.identity", "identity must be a SPIFFE ID")?;
         set(identity, "state", "PROVISIONING");
     } else {
-        upload(state, fields)?;
+        upload(state, object)?;
     }
     let quota = if uploaded { "SelfManagedCertificates" } else { "ManagedCertificates" };
-    check_quota(&state.store, name, quota, (1000, 100), |other| {
+    check_quota(&state.store, &object.name, quota, (1000, 100), |other| {
         other.has("selfManaged") == uploaded
     })
 }
@@ -41,9 +42,10 @@ pub(super) fn create(state: &mut State, name: &Name, fields: &mut Fields) -> Res
 ///
 /// Guess: the leaf must come first, the rest of the chain and the dates are not checked, and
 /// neither are the hostnames of entries that use the certificate.
-pub(super) fn upload(state: &mut State, fields: &mut Fields) -> Result<()> {
+pub(super) fn upload(state: &mut State, object: &mut Object) -> Result<()> {
     const CHAIN: &str = "selfManaged.pemCertificate";
     const KEY: &str = "selfManaged.pemPrivateKey";
+    let Object { fields, private_key, .. } = object;
     let is_managed = fields.has("managed") || fields.has("managedIdentity");
     require(!is_managed, "updateMask", "paths not permitted to be updated: self_managed")?;
 
@@ -53,9 +55,10 @@ pub(super) fn upload(state: &mut State, fields: &mut Fields) -> Result<()> {
         chain.first().ok_or_else(|| ApiError::invalid(CHAIN, "failed to parse certificate"))?;
     require(leaf.has_supported_key, CHAIN, "unsupported key algorithm or size")?;
     // This message is recorded.
-    let key = (state.keys.public_key(pair.text("pemPrivateKey")))
+    let key = (state.keys.parse(pair.text("pemPrivateKey")))
         .ok_or_else(|| ApiError::invalid(KEY, "failed to parse private key"))?;
-    require(key.bits == leaf.public_key, KEY, "private key does not match the certificate")?;
+    require(key.public_key == leaf.public_key, KEY, "private key does not match the certificate")?;
+    *private_key = Some(key.clone());
 
     // A recorded certificate with no alternative names is listed under its common name.
     let names = match leaf.dns_names.is_empty() {

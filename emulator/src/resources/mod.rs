@@ -17,11 +17,11 @@ use crate::{Fields, State};
 
 /// Checks a new object and completes it.
 pub(crate) fn create(state: &mut State, object: &mut Object) -> Result<()> {
-    let Object { name, fields } = object;
+    let Object { name, fields, .. } = object;
     check_name(name)?;
     check_labels(fields)?;
     match name.parent.collection {
-        Collection::Certificates => certificate::create(state, name, fields),
+        Collection::Certificates => certificate::create(state, object),
         Collection::Maps => check_quota(&state.store, name, "CertificateMaps", (100, 0), |_| true),
         Collection::Entries => map_entry::create(&state.store, name, fields),
         Collection::DnsAuthorizations => dns_authorization::create(state, name, fields),
@@ -32,11 +32,11 @@ pub(crate) fn create(state: &mut State, object: &mut Object) -> Result<()> {
 
 /// Checks an object whose fields in `mask` have just been replaced, and completes it.
 pub(crate) fn update(state: &mut State, object: &mut Object, mask: &[String]) -> Result<()> {
-    let Object { name, fields } = object;
+    let Object { name, fields, .. } = object;
     let masked = |field: &str| mask.iter().any(|path| path == field);
     check_labels(fields)?;
     match name.parent.collection {
-        Collection::Certificates if masked("selfManaged") => certificate::upload(state, fields),
+        Collection::Certificates if masked("selfManaged") => certificate::upload(state, object),
         Collection::Entries if masked("certificates") => {
             map_entry::link(&state.store, name, fields)
         }

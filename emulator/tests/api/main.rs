@@ -10,5 +10,7 @@ mod lists;
 mod maps;
 mod operations;
 mod recordings;
+mod serving;
 mod support;
+mod tls_client;
 mod trust;

@@ -1,0 +1,184 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use gcpcerts_emulator::Settings;
+use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair, PKCS_RSA_SHA256, date_time_ymd};
+use rustls::SignatureScheme;
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+
+use crate::support::{Client, Pair, name, upload};
+use crate::tls_client::{Trusting, chain_of, handshake, verified_handshake};
+
+/// A client with an empty map `m`, and the port on which that is served.
+async fn serving() -> (Client, u16) {
+    let client = Client::new();
+    client.seed("certificateMaps?certificateMapId=m", json!({}));
+    let port = attach(&client, "m", json!({"serve": true})).await;
+    (client, port)
+}
+
+async fn attach(client: &Client, map: &str, body: Value) -> u16 {
+    let path = format!("/emulator/attach/{}", name(&format!("certificateMaps/{map}")));
+    let map = client.ok("POST", &path, body).await;
+    serde_json::from_value(map["gclbTargets"][0]["ipConfigs"][0]["ports"][0].clone()).unwrap()
+}
+
+fn add_certificate(client: &Client, id: &str, pair: Pair) -> Option<Vec<Vec<u8>>> {
+    client.seed(&format!("certificates?certificateId={id}"), pair.body());
+    Some(chain_of(&pair.certificate))
+}
+
+/// An entry that is named after its first certificate. With no hostname it is `PRIMARY`.
+fn add_entry(client: &Client, map: &str, hostname: &str, certificates: &[&str]) {
+    let path = format!("certificateMaps/{map}/certificateMapEntries?certificateMapEntryId=");
+    let names: Vec<_> = certificates.iter().map(|id| name(&format!("certificates/{id}"))).collect();
+    let matcher = hostname.is_empty().then_some("PRIMARY");
+    let body = json!({"hostname": hostname, "matcher": matcher, "certificates": names});
+    client.seed(&format!("{path}{}", certificates[0]), body);
+}
+
+#[tokio::test]
+async fn the_exact_name_wins_then_the_wildcard_then_primary() {
+    let (client, port) = serving().await;
+    let exact = add_certificate(&client, "exact", Pair::new(&["www.a.test"]));
+    let wild = add_certificate(&client, "wild", Pair::new(&["*.a.test"]));
+    let primary = add_certificate(&client, "primary", Pair::new(&["b.test"]));
+    add_entry(&client, "m", "*.a.test", &["wild"]);
+    add_entry(&client, "m", "www.a.test", &["exact"]);
+    assert_eq!(handshake(port, "WWW.a.test").await, exact);
+    assert_eq!(handshake(port, "api.a.test").await, wild);
+
+    // A client that asks for an address sends no name at all.
+    let others = ["a.test", "x.y.a.test", "127.0.0.1"];
+    for hostname in others {
+        assert_eq!(handshake(port, hostname).await, None);
+    }
+    add_entry(&client, "m", "", &["primary"]);
+    for hostname in others {
+        assert_eq!(handshake(port, hostname).await, primary);
+    }
+}
+
+#[tokio::test]
+async fn ecdsa_wins_where_the_client_takes_it_and_then_the_smaller() {
+    let (client, port) = serving().await;
+    let key = KeyPair::generate_for(&PKCS_RSA_SHA256).unwrap();
+    let rsa = add_certificate(&client, "rsa", Pair::with_key(&["a.test"], key));
+    add_certificate(&client, "large", Pair::new(&["a.test"; 100]));
+    let small = add_certificate(&client, "small", Pair::new(&["a.test"; 90]));
+    add_entry(&client, "m", "a.test", &["rsa", "large", "small"]);
+
+    assert_eq!(handshake(port, "a.test").await, small);
+    let only_rsa = Arc::new(Trusting(vec![SignatureScheme::RSA_PSS_SHA256]));
+    assert_eq!(verified_handshake(port, "a.test", only_rsa).await, rsa);
+}
+
+#[tokio::test]
+async fn a_rotation_is_served_as_it_is_once_its_operation_ends() {
+    let (client, port) = serving().await;
+    let old = add_certificate(&client, "web", Pair::new(&["a.test"]));
+    add_entry(&client, "m", "a.test", &["web"]);
+    let (key, mut params) = (KeyPair::generate().unwrap(), CertificateParams::default());
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    params.not_after = date_time_ymd(2001, 1, 1);
+    let chain = params.self_signed(&key).unwrap().pem() + &Pair::new(&[]).certificate;
+
+    client.inject(json!({"kind": "hangOperation"})).await;
+    let body = upload(&chain, &key.serialize_pem());
+    client.ok("PATCH", "certificates/web?updateMask=selfManaged", body).await;
+    assert_eq!(handshake(port, "a.test").await, old);
+    client.0.release();
+    assert_eq!(handshake(port, "a.test").await, Some(chain_of(&chain)));
+
+    client.ok("PATCH", "certificates/web?updateMask=description", json!({})).await;
+    assert_eq!(handshake(port, "a.test").await, Some(chain_of(&chain)));
+    let shown = format!("{:?} {:?}", client.0.objects(), client.0.requests(None));
+    assert!(!shown.contains(key.serialize_pem().lines().nth(2).unwrap()));
+}
+
+#[tokio::test]
+async fn a_managed_certificate_is_served_once_issued_and_verifies() {
+    let client = Client(gcpcerts_emulator::Emulator::new(Settings::default()));
+    client.seed("certificateMaps?certificateMapId=m", json!({}));
+    let port = client.0.serve_map(&name("certificateMaps/m"), "edge").unwrap();
+    let roots = client.get("/emulator/roots").await;
+    let verifier = crate::tls_client::webpki(roots["pem"].as_str().unwrap());
+    let config = client.seed(
+        "certificateIssuanceConfigs?certificateIssuanceConfigId=ca",
+        json!({
+            "certificateAuthorityConfig":
+                {"certificateAuthorityServiceConfig": {"caPool": name("caPools/p")}},
+            "keyAlgorithm": "ECDSA_P256", "lifetime": "1814400s", "rotationWindowPercentage": 50,
+        }),
+    );
+    add_certificate(&client, "primary", Pair::new(&[]));
+    add_entry(&client, "m", "", &["primary"]);
+
+    for (id, config, takes_rsa) in [("public", &Value::Null, true), ("own", &config["name"], false)]
+    {
+        let hostname = format!("{id}.test");
+        let managed = json!({"managed": {"domains": [hostname], "issuanceConfig": config}});
+        client.seed(&format!("certificates?certificateId={id}"), managed);
+        add_entry(&client, "m", &hostname, &[id]);
+        assert_eq!(handshake(port, &hostname).await, None);
+
+        let issued = client.0.issue(&name(&format!("certificates/{id}"))).unwrap();
+        let chain = chain_of(issued["pemCertificate"].as_str().unwrap());
+        assert_eq!(verified_handshake(port, &hostname, verifier.clone()).await, Some(chain));
+        let only_rsa = Arc::new(Trusting(vec![SignatureScheme::RSA_PSS_SHA256]));
+        assert_eq!(verified_handshake(port, &hostname, only_rsa).await.is_some(), takes_rsa);
+    }
+}
+
+#[tokio::test]
+async fn a_named_proxy_moves_and_keeps_its_port() {
+    let client = Client::new();
+    let [old, new] = ["old", "new"].map(|id| {
+        client.seed(&format!("certificateMaps?certificateMapId={id}"), json!({}));
+        let chain = add_certificate(&client, id, Pair::new(&["a.test"]));
+        add_entry(&client, id, "a.test", &[id]);
+        chain
+    });
+    let port = attach(&client, "old", json!({"proxy": "edge", "serve": true})).await;
+    assert_eq!(handshake(port, "a.test").await, old);
+
+    assert_eq!(attach(&client, "new", json!({"proxy": "edge"})).await, port);
+    assert_eq!(handshake(port, "a.test").await, new);
+    assert!(client.get("certificateMaps/old").await["gclbTargets"].is_null());
+    client.0.detach(&name("certificateMaps/new")).unwrap();
+    assert_eq!(handshake(port, "a.test").await, None);
+}
+
+#[tokio::test]
+async fn the_default_proxy_and_one_that_does_not_serve_stay_on_every_map() {
+    for body in [Value::Null, json!({"proxy": "edge"}), json!({"serve": true})] {
+        let client = Client::new();
+        let mut ports = Vec::new();
+        for id in ["a", "b"] {
+            client.seed(&format!("certificateMaps?certificateMapId={id}"), json!({}));
+            ports.push(attach(&client, id, body.clone()).await);
+        }
+        assert!(client.0.objects().iter().all(|map| map["gclbTargets"].is_array()));
+        assert_eq!(ports[0] != ports[1], body["serve"] == true);
+    }
+}
+
+#[tokio::test]
+async fn the_port_closes_on_reset_and_with_the_emulator() {
+    for resets in [true, false] {
+        let (client, port) = serving().await;
+        let kept = resets.then_some(client);
+        kept.iter().for_each(|client| client.0.reset());
+        tokio::time::sleep(Duration::from_millis(10)).await;
+        assert!(TcpStream::connect(("127.0.0.1", port)).await.is_err());
+    }
+}
+
+#[test]
+fn serving_without_a_runtime_is_an_error() {
+    let client = Client::new();
+    client.seed("certificateMaps?certificateMapId=m", json!({}));
+    assert_eq!(client.0.serve_map(&name("certificateMaps/m"), "edge").unwrap_err().code, 500);
+    assert!(client.0.objects()[0]["gclbTargets"].is_null());
+}
