@@ -9,7 +9,9 @@ use crate::call::Call;
 use crate::error::ApiError;
 use crate::names::Name;
 use crate::store::Object;
-use crate::{Emulator, Fault, IssuanceFailure, LoggedRequest, OperationTimes, Settings, State};
+use crate::{
+    Emulator, Fault, IssuanceFailure, LoggedRequest, OperationTimes, Options, Settings, State,
+};
 
 impl Emulator {
     /// The current settings.
@@ -20,6 +22,16 @@ impl Emulator {
     /// Replaces the settings, for the calls from now on.
     pub fn configure(&self, settings: Settings) {
         self.state().settings = settings;
+    }
+
+    /// The current options.
+    pub fn options(&self) -> Options {
+        self.state().options.clone()
+    }
+
+    /// Replaces the options, for the calls from now on.
+    pub fn set_options(&self, options: Options) {
+        self.state().options = options;
     }
 
     /// The logged requests, oldest first: all, or those for the project with this id or number.
@@ -86,7 +98,9 @@ impl Emulator {
         self.state().operations.times()
     }
 
-    /// Forgets objects, operations, proxies, faults, the log and the quota used. Keeps the settings.
+    /// Forgets objects, operations, proxies, faults, the log and the quota used.
+    ///
+    /// The settings and options stay.
     pub fn reset(&self) {
         let mut state = self.state();
         state.store = Default::default();

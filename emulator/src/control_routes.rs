@@ -8,7 +8,7 @@ use crate::call::{Call, empty};
 use crate::error::{ApiError, Result};
 use crate::proxies::DEFAULT_PROXY;
 use crate::wire::Read;
-use crate::{Emulator, Fields};
+use crate::{Emulator, Fields, State};
 
 impl Emulator {
     pub(crate) fn control(&self, call: Call) -> Result<Value> {
@@ -20,13 +20,8 @@ impl Emulator {
                 let path = format!("/{rest}");
                 return self.state().answer(&Call { path, ..call }, Caller::Outsider);
             }
-            ("GET", "settings") => return Ok(json!(self.settings())),
-            ("PATCH", "settings") => {
-                let mut settings: Fields = parse(&json!(self.settings()))?;
-                settings.extend(parse::<Fields>(call.body()?)?);
-                self.configure(parse(&settings.into())?);
-                return Ok(json!(self.settings()));
-            }
+            ("GET", "settings") => return self.state().patch_settings(Fields::new()),
+            ("PATCH", "settings") => return self.state().patch_settings(parse(call.body()?)?),
             ("GET", "requests") => return Ok(json!({"requests": self.requests(project)})),
             ("GET", "faults") => return Ok(json!({"faults": self.faults()})),
             ("GET", "operations") => return Ok(json!({"operations": self.operations()})),
@@ -52,6 +47,20 @@ impl Emulator {
             _ => return Err(call.unknown()),
         }
         Ok(empty())
+    }
+}
+
+impl State {
+    /// Changes the settings and options that `changes` names, or none if one is wrong. Gives all.
+    fn patch_settings(&mut self, changes: Fields) -> Result<Value> {
+        let mut settings: Fields = parse(&json!(self.settings))?;
+        let mut options: Fields = parse(&json!(self.options))?;
+        for (key, value) in changes {
+            let owner = if options.contains_key(&key) { &mut options } else { &mut settings };
+            owner.insert(key, value);
+        }
+        (self.settings, self.options) = (parse(&json!(settings))?, parse(&json!(options))?);
+        Ok(settings.into_iter().chain(options).collect())
     }
 }
 

@@ -50,6 +50,7 @@ mod listing;
 mod log;
 mod names;
 mod operations;
+mod options;
 mod pki;
 mod private_key;
 mod proxies;
@@ -70,6 +71,7 @@ pub use issuance::{FailureReason, IssuanceFailure};
 pub use log::LoggedRequest;
 pub use names::project_number;
 pub use operations::OperationTimes;
+pub use options::Options;
 pub use server::serve;
 pub use settings::Settings;
 
@@ -82,6 +84,7 @@ pub struct Emulator(Arc<Mutex<State>>);
 
 struct State {
     settings: Settings,
+    options: Options,
     clock: clock::Clock,
     store: store::Store,
     operations: operations::Operations,
@@ -102,6 +105,7 @@ impl Emulator {
     pub fn starting_at(settings: Settings, start: SystemTime) -> Self {
         Self(Arc::new(Mutex::new(State {
             settings,
+            options: Options::default(),
             clock: clock::Clock::starting_at(start),
             store: store::Store::default(),
             operations: operations::Operations::default(),

@@ -40,6 +40,9 @@ struct Arguments {
     /// Requests to keep in the log; 0 turns it off
     #[arg(long, value_name = "N", default_value_t = Settings::default().log_limit)]
     log_limit: usize,
+    /// Drop labels whose value is empty from whatever is created or updated
+    #[arg(long)]
+    drop_empty_labels: bool,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -68,6 +71,9 @@ async fn run(arguments: Arguments) -> std::io::Result<()> {
         server_labels: arguments.server_label.into_iter().collect(),
         log_limit: arguments.log_limit,
     });
+    let mut options = emulator.options();
+    options.drop_empty_labels = arguments.drop_empty_labels;
+    emulator.set_options(options);
     serve(emulator, listener).await
 }
 

@@ -100,6 +100,9 @@ impl State {
                 set(labels, key, value.as_str());
             }
         }
+        if self.options.drop_empty_labels {
+            drop_empty_labels(&mut object.fields);
+        }
         self.store.put(object);
         Ok(())
     }
@@ -167,5 +170,13 @@ impl State {
             format!("can't delete {noun} that is referenced by a {holder} or other resources");
         Err(ApiError::precondition(message)
             .with_detail("PreconditionFailure", json!({"violations": violations})))
+    }
+}
+
+fn drop_empty_labels(fields: &mut Fields) {
+    let Some(Value::Object(labels)) = fields.get_mut("labels") else { return };
+    labels.retain(|_, value| value != "");
+    if labels.is_empty() {
+        fields.remove("labels");
     }
 }

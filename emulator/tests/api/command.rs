@@ -27,13 +27,16 @@ fn exchange(port: u16, request: &str, body: &str) -> String {
 
 #[test]
 fn it_prints_its_port_serves_and_drops_connections() {
-    let arguments = ["--port", "0", "--token", "sesame", "--server-label", "a=b"];
+    let arguments =
+        ["--port", "0", "--token", "sesame", "--server-label", "a=b", "--drop-empty-labels"];
     let mut server =
         Server(Command::new(BINARY).args(arguments).stdout(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(server.0.stdout.take().unwrap()).lines();
     let port = lines.next().unwrap().unwrap().parse().unwrap();
 
-    assert!(exchange(port, "GET /emulator/settings", "").contains(r#""serverLabels":{"a":"b"}"#));
+    let settings = exchange(port, "GET /emulator/settings", "");
+    assert!(settings.contains(r#""serverLabels":{"a":"b"}"#));
+    assert!(settings.contains(r#""dropEmptyLabels":true"#));
     exchange(port, "POST /emulator/faults", r#"{"kind": "drop"}"#);
     assert_eq!(exchange(port, "GET /v3/projects/demo", ""), "");
     assert!(exchange(port, "GET /v3/projects/demo", "").starts_with("HTTP/1.1 200"));

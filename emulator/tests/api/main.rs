@@ -9,6 +9,7 @@ mod faults;
 mod lists;
 mod maps;
 mod operations;
+mod options;
 mod recordings;
 mod serving;
 mod support;
