@@ -62,7 +62,8 @@ pub fn der(tag: u8, parts: &[&[u8]]) -> Vec<u8> {
     [&[tag][..], &length, &body].concat()
 }
 
-fn params(subject: &str, names: &[&str], (from, to): (i64, i64)) -> CertificateParams {
+/// A certificate for `names`, valid between these days from [`now`].
+pub fn params(subject: &str, names: &[&str], (from, to): (i64, i64)) -> CertificateParams {
     let names: Vec<_> = names.iter().map(ToString::to_string).collect();
     let mut params = CertificateParams::new(names).unwrap();
     params.distinguished_name = DistinguishedName::new();

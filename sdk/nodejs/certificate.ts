@@ -63,6 +63,10 @@ export class Certificate extends pulumi.CustomResource {
     }
 
     /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    declare public readonly allow: pulumi.Output<string[] | undefined>;
+    /**
      * When the object was created, in RFC 3339.
      */
     declare public /*out*/ readonly createTime: pulumi.Output<string>;
@@ -159,7 +163,7 @@ export class Certificate extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly usedBy: pulumi.Output<outputs.CertificateUsedBy[]>;
     /**
-     * Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+     * Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
      */
     declare public readonly waitForActive: pulumi.Output<boolean | undefined>;
 
@@ -176,6 +180,7 @@ export class Certificate extends pulumi.CustomResource {
         opts = opts || {};
         if (opts.id) {
             const state = argsOrState as CertificateState | undefined;
+            resourceInputs["allow"] = state?.allow;
             resourceInputs["createTime"] = state?.createTime;
             resourceInputs["deletionPolicy"] = state?.deletionPolicy;
             resourceInputs["description"] = state?.description;
@@ -203,6 +208,7 @@ export class Certificate extends pulumi.CustomResource {
             resourceInputs["waitForActive"] = state?.waitForActive;
         } else {
             const args = argsOrState as CertificateArgs | undefined;
+            resourceInputs["allow"] = args?.allow;
             resourceInputs["deletionPolicy"] = args?.deletionPolicy;
             resourceInputs["description"] = args?.description;
             resourceInputs["labels"] = args?.labels;
@@ -237,6 +243,10 @@ export class Certificate extends pulumi.CustomResource {
 }
 
 export interface CertificateState {
+    /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    allow?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * When the object was created, in RFC 3339.
      */
@@ -334,7 +344,7 @@ export interface CertificateState {
      */
     usedBy?: pulumi.Input<pulumi.Input<inputs.CertificateUsedByArgs>[] | undefined>;
     /**
-     * Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+     * Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
      */
     waitForActive?: pulumi.Input<boolean | undefined>;
 }
@@ -343,6 +353,10 @@ export interface CertificateState {
  * The set of arguments for constructing a Certificate resource.
  */
 export interface CertificateArgs {
+    /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    allow?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
      */
@@ -388,7 +402,7 @@ export interface CertificateArgs {
      */
     tags?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+     * Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
      */
     waitForActive?: pulumi.Input<boolean | undefined>;
 }

@@ -59,6 +59,10 @@ export class CertificateMapEntry extends pulumi.CustomResource {
     }
 
     /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    declare public readonly allow: pulumi.Output<string[] | undefined>;
+    /**
      * One to four global `Certificate`s of the same project, by id or name.
      */
     declare public readonly certificates: pulumi.Output<string[]>;
@@ -128,6 +132,7 @@ export class CertificateMapEntry extends pulumi.CustomResource {
         opts = opts || {};
         if (opts.id) {
             const state = argsOrState as CertificateMapEntryState | undefined;
+            resourceInputs["allow"] = state?.allow;
             resourceInputs["certificates"] = state?.certificates;
             resourceInputs["createTime"] = state?.createTime;
             resourceInputs["deletionPolicy"] = state?.deletionPolicy;
@@ -150,6 +155,7 @@ export class CertificateMapEntry extends pulumi.CustomResource {
             if (args?.map === undefined && !opts.urn) {
                 throw new Error("Missing required property 'map'");
             }
+            resourceInputs["allow"] = args?.allow;
             resourceInputs["certificates"] = args?.certificates;
             resourceInputs["deletionPolicy"] = args?.deletionPolicy;
             resourceInputs["description"] = args?.description;
@@ -173,6 +179,10 @@ export class CertificateMapEntry extends pulumi.CustomResource {
 }
 
 export interface CertificateMapEntryState {
+    /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    allow?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * One to four global `Certificate`s of the same project, by id or name.
      */
@@ -235,6 +245,10 @@ export interface CertificateMapEntryState {
  * The set of arguments for constructing a CertificateMapEntry resource.
  */
 export interface CertificateMapEntryArgs {
+    /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    allow?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * One to four global `Certificate`s of the same project, by id or name.
      */

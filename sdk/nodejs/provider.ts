@@ -51,6 +51,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["project"] = args?.project;
             resourceInputs["refuse"] = pulumi.output(args?.refuse).apply(JSON.stringify);
             resourceInputs["requestsPerMinute"] = pulumi.output(args?.requestsPerMinute).apply(JSON.stringify);
+            resourceInputs["trustedRoots"] = args?.trustedRoots;
             resourceInputs["userProjectOverride"] = pulumi.output(args?.userProjectOverride).apply(JSON.stringify);
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
@@ -87,7 +88,7 @@ export interface ProviderArgs {
      */
     endpoint?: pulumi.Input<string | undefined>;
     /**
-     * How many days before a certificate expires to start warning. The default is 30.
+     * How many days before a certificate expires to start warning. The default is 30, or a third of its lifetime if that is less.
      */
     expiryWarningDays?: pulumi.Input<number | undefined>;
     /**
@@ -111,13 +112,17 @@ export interface ProviderArgs {
      */
     project?: pulumi.Input<string | undefined>;
     /**
-     * The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+     * The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
      */
     refuse?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
      */
     requestsPerMinute?: pulumi.Input<number | undefined>;
+    /**
+     * Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
+     */
+    trustedRoots?: pulumi.Input<string | undefined>;
     /**
      * Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.
      */

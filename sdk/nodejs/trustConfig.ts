@@ -56,6 +56,10 @@ export class TrustConfig extends pulumi.CustomResource {
     }
 
     /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    declare public readonly allow: pulumi.Output<string[] | undefined>;
+    /**
      * Certificates that are accepted as they are, even when expired. At most 500.
      */
     declare public readonly allowlistedCertificates: pulumi.Output<outputs.TrustConfigAllowlistedCertificate[] | undefined>;
@@ -129,6 +133,7 @@ export class TrustConfig extends pulumi.CustomResource {
         opts = opts || {};
         if (opts.id) {
             const state = argsOrState as TrustConfigState | undefined;
+            resourceInputs["allow"] = state?.allow;
             resourceInputs["allowlistedCertificates"] = state?.allowlistedCertificates;
             resourceInputs["createTime"] = state?.createTime;
             resourceInputs["deletionPolicy"] = state?.deletionPolicy;
@@ -146,6 +151,7 @@ export class TrustConfig extends pulumi.CustomResource {
             resourceInputs["updateTime"] = state?.updateTime;
         } else {
             const args = argsOrState as TrustConfigArgs | undefined;
+            resourceInputs["allow"] = args?.allow;
             resourceInputs["allowlistedCertificates"] = args?.allowlistedCertificates;
             resourceInputs["deletionPolicy"] = args?.deletionPolicy;
             resourceInputs["description"] = args?.description;
@@ -170,6 +176,10 @@ export class TrustConfig extends pulumi.CustomResource {
 }
 
 export interface TrustConfigState {
+    /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    allow?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * Certificates that are accepted as they are, even when expired. At most 500.
      */
@@ -236,6 +246,10 @@ export interface TrustConfigState {
  * The set of arguments for constructing a TrustConfig resource.
  */
 export interface TrustConfigArgs {
+    /**
+     * Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+     */
+    allow?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * Certificates that are accepted as they are, even when expired. At most 500.
      */

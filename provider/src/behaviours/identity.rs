@@ -19,6 +19,12 @@ pub fn name_of(resource: &Resource, inputs: &Canonical) -> Option<Name> {
     Name::parse(&name.to_string())
 }
 
+/// A name with an empty id, in the place that `inputs` ask for. It stands for an object whose id or
+/// parent is not known yet.
+pub fn placeholder_name(resource: &Resource, inputs: &Canonical) -> Option<Name> {
+    Some(Name::new(inputs.get(PROJECT).text()?, Location::of(inputs)?, resource.collection, ""))
+}
+
 /// Writes the parts of an id into an object's properties.
 pub fn set_id_fields(resource: &Resource, name: &Name, object: &mut Spelled) {
     object.set(NAME, name.id.as_str());

@@ -10,6 +10,9 @@ use crate::model::{Canonical, Field, Form, Kind, Path, Spelled, Value, Wire};
 const BLOCKS: [&str; 2] = ["managed", "managedIdentity"];
 /// A hidden output, which is set while a wait for issuance is unfinished.
 const WAITING: &str = "__waiting";
+/// A hidden output of a certificate that is not issued yet: the ids of the certificates that it
+/// replaces, which serve in the meantime.
+const PREDECESSORS: &str = "__replaces";
 
 /// The resource may be a certificate that Google issues. It gets the input `waitForActive`.
 #[derive(Clone, Copy)]
@@ -29,8 +32,9 @@ pub enum Stage {
 impl Behaviour for Issuance {
     fn attach(self, resource: &mut Resource) {
         let about = "Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only \
-                     when replacing one that is serving. With load-balancer authorization it never \
-                     waits, and `true` is refused: issuance needs the map entry first.";
+                     when replacing one that is serving. `false` also stops map entries from \
+                     waiting for it. With load-balancer authorization only the entries wait, and \
+                     `true` is refused: issuance needs the map entry first.";
         resource.issuance = Some(self);
         resource.add_fields([Field::local(Self::WAIT_FIELD, Kind::Bool, about)]);
     }
@@ -83,6 +87,26 @@ impl Issuance {
         outputs.set(WAITING, true);
     }
 
+    /// The certificates that stored `outputs` record as serving until this one is issued.
+    pub fn predecessors(outputs: &Spelled) -> Vec<Name> {
+        outputs.texts_under(&[PREDECESSORS]).into_iter().filter_map(Name::parse).collect()
+    }
+
+    /// Records `predecessors` in `outputs`, unless the certificate is ready to take over from them.
+    pub fn record_predecessors(self, outputs: &mut Spelled, predecessors: &[Name]) {
+        if matches!(self.stage(outputs), Stage::Provisioning | Stage::Failed) {
+            let ids = Spelled::from(Vec::from_iter(predecessors.iter().map(Name::to_string)));
+            outputs.set(PREDECESSORS, ids.or_null());
+        }
+    }
+
+    /// Whether a private CA issues the certificate, and not one that browsers trust.
+    pub fn is_from_private_ca(self, certificate: &Spelled) -> bool {
+        let ways =
+            [certificate.get("managed").get("issuanceConfig"), certificate.get("managedIdentity")];
+        ways.iter().any(|way| !way.is_unset())
+    }
+
     /// The domains that `inputs` ask Google to issue a certificate for.
     pub fn domains<F: Form>(self, inputs: &Value<F>) -> &Value<F> {
         inputs.get("managed").get("domains")
@@ -94,20 +118,21 @@ impl Issuance {
         references.into_iter().map(|reference: &Reference| reference.name.clone()).collect()
     }
 
+    /// Each domain whose latest authorization attempt failed, with the reason.
+    pub fn failed_authorizations(self, outputs: &Spelled) -> Vec<String> {
+        let attempts = outputs.get("managed").get("authorizationAttemptInfos").items().iter();
+        attempts
+            .filter(|it| it.get("state").text() == Some("FAILED"))
+            .map(describe_attempt)
+            .collect()
+    }
+
     /// Each domain's state, with the DNS record that it still needs.
     pub fn progress(self, outputs: &Spelled, authorizations: &[Wire]) -> String {
-        let join = |object: &Spelled, keys: &[&str], between| {
-            let texts = keys.iter().filter_map(|key| object.get(key).text());
-            texts.collect::<Vec<_>>().join(between).trim_end_matches('.').to_owned()
-        };
         let managed = outputs.get("managed");
         let mut lines = Vec::new();
         for attempt in managed.get("authorizationAttemptInfos").items() {
-            let mut line = join(attempt, &["domain", "state"], " is ");
-            let reason = join(attempt, &["failureReason", "details"], ": ");
-            if !reason.is_empty() {
-                line += &format!(" ({reason})");
-            }
+            let mut line = describe_attempt(attempt);
             let domain = attempt.get("domain").text().map(|domain| domain.trim_start_matches("*."));
             let authorization =
                 authorizations.iter().find(|one| one.get("domain").text() == domain);
@@ -137,4 +162,18 @@ impl Issuance {
         lines.retain(|line| !line.is_empty());
         lines.join("; ")
     }
+}
+
+fn describe_attempt(attempt: &Spelled) -> String {
+    let (state, reason) = (
+        join(attempt, &["domain", "state"], " is "),
+        join(attempt, &["failureReason", "details"], ": "),
+    );
+    if reason.is_empty() { state } else { format!("{state} ({reason})") }
+}
+
+/// The texts of those `keys` that `object` has, without a final full stop.
+fn join(object: &Spelled, keys: &[&str], separator: &str) -> String {
+    let texts = keys.iter().filter_map(|key| object.get(key).text());
+    texts.collect::<Vec<_>>().join(separator).trim_end_matches('.').to_owned()
 }

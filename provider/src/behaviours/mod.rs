@@ -8,6 +8,7 @@ pub mod identity;
 mod issuance;
 mod key_pair;
 mod labels;
+mod map_entry;
 pub mod naming;
 pub mod origin;
 pub mod pem_fields;
@@ -15,16 +16,19 @@ pub mod placement;
 pub mod project_numbers;
 mod pulumi_gcp;
 mod resource;
+mod trust_stores;
 mod usage;
 
 pub use deletion::DeletionPolicy;
 pub use issuance::{Issuance, Stage};
 pub use key_pair::{Halves, KeyPair};
 pub use labels::Labels;
+pub use map_entry::{CertificateMap, Host, MapEntry};
 pub use naming::{Autonaming, Naming};
 pub use placement::{Location, Parent};
 pub use pulumi_gcp::PulumiGcp;
 pub use resource::{Behaviour, Resource, TOKEN_PREFIX};
+pub use trust_stores::TrustStores;
 pub use usage::{Unique, UsedBy};
 
 use crate::model::Spelled;

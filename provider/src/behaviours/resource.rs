@@ -1,8 +1,8 @@
 //! The declaration of a resource, from which Check, Diff, Read, requests and the schema are derived.
 
 use super::{
-    DeletionPolicy, Issuance, KeyPair, Labels, Location, Parent, PulumiGcp, UsedBy, naming,
-    placement,
+    CertificateMap, DeletionPolicy, Issuance, KeyPair, Labels, Location, MapEntry, Parent,
+    PulumiGcp, TrustStores, UsedBy, naming, placement,
 };
 use crate::model::{Canonical, Field, Problem, Spelled};
 
@@ -33,6 +33,9 @@ pub struct Resource {
     pub labels: Option<Labels>,
     pub key_pair: Option<KeyPair>,
     pub issuance: Option<Issuance>,
+    pub certificate_map: Option<CertificateMap>,
+    pub map_entry: Option<MapEntry>,
+    pub trust_stores: Option<TrustStores>,
     pub used_by: Vec<UsedBy>,
     pub unique: &'static [&'static str],
     pub pulumi_gcp: Option<PulumiGcp>,
@@ -67,6 +70,9 @@ impl Resource {
             labels: None,
             key_pair: None,
             issuance: None,
+            certificate_map: None,
+            map_entry: None,
+            trust_stores: None,
             used_by: Vec::new(),
             unique: &[],
             pulumi_gcp: None,

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::behaviours::{DeletionPolicy, Labels};
+use crate::behaviours::{DeletionPolicy, Labels, require};
 use crate::google::Endpoint;
-use crate::kinds::ProjectFormat;
+use crate::kinds::{Certificates, CertificatesFormat, ProjectFormat};
 use crate::model::{Canonical, Field, Kind};
 use crate::safety::ChangeKind;
 
@@ -87,10 +87,18 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         .rule(patterns),
         texts(
             "refuse",
-            "The kinds of change that are errors. The default is `[\"expired\", \
-             \"hostname-dropped\"]`, and `[]` refuses nothing.",
+            "The kinds of change that are errors. The default is `expired`, `chain-broken`, \
+             `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses \
+             nothing. A resource's `allow` lifts a refusal for that resource.",
         )
-        .rule(change_kinds),
+        .rule(ChangeKind::validate_list),
+        Field::local(
+            "trustedRoots",
+            Kind::formatted(CertificatesFormat::Bundle),
+            "Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified \
+             against both.",
+        )
+        .rule(roots),
         Field::local(
             "requestsPerMinute",
             Kind::Integer,
@@ -101,7 +109,8 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         Field::local(
             "expiryWarningDays",
             Kind::Integer,
-            "How many days before a certificate expires to start warning. The default is 30.",
+            "How many days before a certificate expires to start warning. The default is 30, or a \
+             third of its lifetime if that is less.",
         )
         .rule(not_negative),
     ]
@@ -138,13 +147,16 @@ fn patterns(value: &Canonical) -> Result<(), String> {
     })
 }
 
-fn change_kinds(value: &Canonical) -> Result<(), String> {
-    let known = ChangeKind::ALL.map(|(_, name)| name);
-    match value.all_texts().into_iter().find(|kind| !known.contains(kind)) {
-        Some(kind) => Err(format!(
-            "lists {kind}, which is no kind of change. Choose from {}",
-            known.join(", ")
-        )),
+fn roots(value: &Canonical) -> Result<(), String> {
+    let Some(Certificates { chain, .. }) = value.meaning() else { return Ok(()) };
+    require(
+        !chain.had_key(),
+        "also holds a private key, which would be stored in state. Remove it",
+    )?;
+    match chain.certificates().find(|root| root.as_anchor().is_none()) {
+        Some(root) => {
+            Err(format!("holds {}, which cannot be used as a root. Remove it", root.title()))
+        }
         None => Ok(()),
     }
 }

@@ -14,8 +14,10 @@ pub use self::environment::Environment;
 pub use self::fields::FIELDS;
 use crate::behaviours::{Defaults, DeletionPolicy, Labels};
 use crate::google::{Access, Connection, Endpoint, Impersonation, ServiceSettings, Source};
+use crate::kinds::Certificates;
 use crate::lifecycle::{Failure, Settings};
 use crate::model::{Canonical, Field, Kind, Problem, Spelled, Value, is_hidden, spelling_advice};
+use crate::pki::Roots;
 use crate::plan::Reader;
 use crate::safety::{ChangeKind, Policy};
 
@@ -90,14 +92,14 @@ impl Config {
     }
 
     fn policy(&self) -> Policy {
-        let mut policy = Policy::default();
-        let listed = self.values.texts_under(&["refuse"]);
-        if !listed.is_empty() || self.refuses_nothing {
-            let refused = ChangeKind::ALL.iter().filter(|(_, name)| listed.contains(name));
-            policy.refuse = refused.map(|(kind, _)| *kind).collect();
+        let (values, mut policy) = (&self.values, Policy::default());
+        if !values.get("refuse").is_null() || self.refuses_nothing {
+            policy.refuse = ChangeKind::parse_list(values.get("refuse"));
         }
-        if let Some(days) = self.values.get("expiryWarningDays").number() {
-            policy.expiry_warning = time::Duration::days(days as i64);
+        let days = values.get("expiryWarningDays").number();
+        policy.expiry_warning = days.map(|days| time::Duration::days(days as i64));
+        if let Some(Certificates { chain, .. }) = values.get("trustedRoots").meaning() {
+            policy.roots = Roots::with(chain.certificates().cloned());
         }
         policy
     }

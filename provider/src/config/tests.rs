@@ -28,7 +28,7 @@ fn text_and_typed_values_are_one_configuration() {
     let Settings { policy, connection, .. } = settings(text, &[]).unwrap();
     assert_eq!((policy.refuse.len(), connection.certificate_manager.requests_per_minute), (0, 0));
     let Settings { policy, connection, .. } = settings(json!({}), &[]).unwrap();
-    assert_eq!((policy.refuse.len(), connection.certificate_manager.requests_per_minute), (2, 300));
+    assert_eq!((policy.refuse.len(), connection.certificate_manager.requests_per_minute), (6, 300));
 }
 
 #[test]

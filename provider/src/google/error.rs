@@ -31,6 +31,8 @@ pub enum Code {
     Aborted,
     FailedPrecondition,
     Unauthenticated,
+    /// The caller lacks a permission.
+    PermissionDenied,
     /// A quota per minute, which waiting cures.
     RateLimited,
     /// A server error or a lost connection.
@@ -121,7 +123,7 @@ impl Error {
                 let service = service.unwrap_or("certificatemanager.googleapis.com");
                 (Code::Other, format!("Enable the API: gcloud services enable {service}"))
             }
-            (403, _) => (Code::Other, grant(detail(&["metadata", "permission"]))),
+            (403, _) => (Code::PermissionDenied, grant(detail(&["metadata", "permission"]))),
             (429, _) => (Code::Other, RAISE_QUOTA.to_owned()),
             (408 | 500 | 502 | 503 | 504, _) => (Code::Unavailable, "Try again later".to_owned()),
             _ => (Code::Other, String::new()),

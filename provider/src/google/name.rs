@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::ProjectNumbers;
+
 /// `projects/P/locations/L/COLLECTION/ID`, perhaps with a parent before the collection.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name {
@@ -80,6 +82,17 @@ impl Name {
     pub fn parent_name(&self) -> Option<Self> {
         let (collection, id) = self.parent.clone()?;
         Some(Self { parent: None, collection, id, ..self.clone() })
+    }
+
+    /// This name with an empty project, to look it up under either spelling of the project.
+    pub(crate) fn without_project(&self) -> Self {
+        Self { project: String::new(), ..self.clone() }
+    }
+
+    /// Whether the two are the same object, or would be if an id and a number are one project.
+    pub(crate) fn may_be(&self, other: &Self) -> bool {
+        self.same_within_project(other)
+            && ProjectNumbers::NONE.same(&self.project, &other.project) != Ok(false)
     }
 
     /// Whether the two differ in nothing but, perhaps, their project.

@@ -2,13 +2,15 @@
 
 use time::OffsetDateTime;
 
-use super::Provider;
 use super::checker::{Checked, Checker};
+use super::memory::DeclaredEntry;
 use super::object::Object;
 use super::replacement::Replacement;
-use crate::behaviours::{Naming, Resource};
+use super::{Provider, create};
+use crate::behaviours::{Issuance, MapEntry, Naming, Resource, identity};
 use crate::call::Call;
 use crate::model::{Problem, Secrecy, Spelled};
+use crate::safety::{ChangeKind, Refusals};
 
 impl Provider {
     /// The inputs to store, or everything that is wrong with `news`. `olds` are the stored inputs.
@@ -39,11 +41,30 @@ impl Provider {
             return Err(problems.iter().map(Problem::to_string).collect());
         }
         self.memory.resources.note_checked(call, &inputs, write_only_key);
+        self.note_intentions(call, resource, &inputs);
         if let Some(old) = predecessor.filter(|old| old.ignores_changes) {
             let object = Object { provider: self, call, resource, name: old.name.clone() };
             let reviewed = Replacement(&object).review_final_inputs(&old, &inputs).await;
             reviewed.map_err(|failure| vec![failure.message])?;
         }
         Ok(inputs)
+    }
+
+    /// Remembers what the guard on other resources needs to know of this one.
+    fn note_intentions(&self, call: &Call, resource: &Resource, inputs: &Spelled) {
+        let may_decline_wait = !inputs.get(Issuance::WAIT_FIELD).is_null();
+        if resource.map_entry.is_none() && !may_decline_wait {
+            return;
+        }
+        let wanted = create::wanted(resource, inputs);
+        let Some(name) = identity::name_of(resource, &wanted) else { return };
+        if resource.issuance.is_some_and(|it| it.wait_setting(&wanted) == Some(false)) {
+            self.memory.certificates.note_declines_wait(&name);
+        }
+        if let Some(host) = resource.map_entry.and_then(|_| MapEntry::host(&wanted)) {
+            let refusals = Refusals::new(&self.policy, &resource.fields, &wanted);
+            let allows_drop = refusals.is_allowed(ChangeKind::HostnameDropped);
+            self.memory.entries.note(call, DeclaredEntry { name, host, allows_drop });
+        }
     }
 }

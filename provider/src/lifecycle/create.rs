@@ -1,6 +1,7 @@
 //! Create. It never takes over an object that it cannot prove it made, and never loses track of
 //! one that it did make.
 
+use super::guard::{Guard, Moment};
 use super::object::Object;
 use super::observer::Observer;
 use super::pending_create::PendingCreate;
@@ -43,13 +44,18 @@ enum CreateError {
 
 impl Provider {
     /// The outputs that a create of `news` would give, as far as they are known.
-    pub(crate) fn preview_create(
+    pub(crate) async fn preview_create(
         &self,
+        call: &Call,
         resource: &Resource,
         news: &Spelled,
     ) -> Result<Spelled, Failure> {
         let wanted = wanted(resource, news);
         let name = identity::name_of(resource, &wanted);
+        if let Some(name) = name.clone().or_else(|| identity::placeholder_name(resource, &wanted)) {
+            let object = Object { provider: self, call, resource, name };
+            Guard::new(&object, Moment::Early, &wanted).create(&wanted, news).await?;
+        }
         predict(self, resource, name.as_ref(), (news, &wanted), MissingOutputs::Unknown)
     }
 
@@ -67,9 +73,12 @@ impl Provider {
         let predecessor = self.memory.resources.predecessor(call);
         let replacing = ReplacementContext {
             is_replacement: predecessor.is_some(),
-            old_is_serving: predecessor.is_some_and(|old| old.is_serving),
+            old_is_serving: predecessor.as_ref().is_some_and(|old| old.is_serving),
         };
-        Ok(object.state(news, Create { object, news, wanted, replacing }.run().await?))
+        let replaced = predecessor
+            .map(|old| [vec![old.name.clone()], Issuance::predecessors(&old.outputs)].concat());
+        let created = Create { object, news, wanted, replacing }.run().await;
+        Ok(object.state(news, object.with_predecessors(created, &replaced.unwrap_or_default())?))
     }
 }
 
@@ -79,11 +88,12 @@ impl Create<'_> {
         let Self { object, news, wanted, replacing } = *self;
         let issuance = object.resource.issuance;
         let issuance = issuance.filter(|it| it.must_wait(wanted, replacing.old_is_serving));
-        let (mut failure, mut pending) = match self.write().await {
-            Ok(outputs) => {
-                let Some(issuance) = issuance else { return Ok(outputs) };
-                return Wait { object, issuance, news }.run(outputs).await;
-            }
+        Guard::new(object, Moment::Write, wanted).create(wanted, news).await?;
+        let written = self.write().await;
+        object.provider.memory.note_write(&object.name);
+        let (mut failure, mut pending) = match written {
+            Ok(outputs) if issuance.is_some() => return Wait { object, news }.run(outputs).await,
+            Ok(outputs) => return Ok(outputs),
             Err(CreateError::NothingCreated(failure)) => return Err(failure),
             Err(CreateError::MayHaveCreated(failure, pending)) => (failure, pending),
         };

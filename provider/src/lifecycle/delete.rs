@@ -1,5 +1,6 @@
 //! Delete. It waits for the operation to end, and takes an object that is already gone as success.
 
+use super::guard::{Guard, Moment};
 use super::object::Object;
 use super::pending_create::PendingCreate;
 use super::users::{users_of, without_service};
@@ -8,6 +9,7 @@ use crate::behaviours::{DeletionPolicy, Resource};
 use crate::call::Call;
 use crate::google::{Code, Error, backoff};
 use crate::model::Spelled;
+use crate::plan::Reader;
 
 /// The API may still say that an object is in use just after its last user has let go of it. So
 /// that answer is retried this many times while no user can be found.
@@ -28,7 +30,13 @@ impl Provider {
         let object = &Object::new(self, call, resource, id)?;
         let policy = DeletionPolicy::of(inputs, &self.defaults);
         match policy.map_err(|problem| object.cannot("delete", problem))? {
-            DeletionPolicy::Delete => Delete { object }.run(outputs).await,
+            DeletionPolicy::Delete => {
+                let stored = Reader::new(&()).inputs(&resource.fields, inputs);
+                Guard::new(object, Moment::Write, &stored).delete(outputs).await?;
+                let deleted = Delete { object }.run(outputs).await;
+                self.memory.note_write(&object.name);
+                deleted
+            }
             DeletionPolicy::Abandon => Ok(()),
             DeletionPolicy::Prevent => Err(object.cannot(
                 "delete",

@@ -1,10 +1,10 @@
 //! Diff: tells the engine whether a resource is unchanged, or is to be updated or replaced.
 
+use super::guard::{Guard, Moment};
 use super::object::Object;
 use super::planner::{Edit, Purpose};
 use super::replacement::Replacement;
 use super::resolver::Resolver;
-use super::review::review;
 use super::users::users_of;
 use super::{Failure, Provider};
 use crate::behaviours::Resource;
@@ -26,7 +26,8 @@ impl Provider {
         let edit = Edit { old_outputs: &object.outputs_or_live(edit.old_outputs).await?, ..edit };
         if self.memory.resources.were_checked(call, edit.news) {
             let plan = resolver.plan(Purpose::ChooseStep, edit).await?;
-            review(object, &plan).await?;
+            let guard = Guard::new(object, Moment::Early, &plan.wanted);
+            guard.change(&plan, edit.old_outputs, edit.news).await?;
             if plan.replaces() {
                 Replacement(object).prepare(&plan, edit).await?;
             }

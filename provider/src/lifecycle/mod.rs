@@ -10,6 +10,7 @@ mod create;
 mod delete;
 mod diff;
 mod failure;
+mod guard;
 mod lookup;
 mod memory;
 mod object;
@@ -19,7 +20,6 @@ mod planner;
 mod read;
 mod replacement;
 mod resolver;
-mod review;
 #[cfg(test)]
 mod tests;
 mod update;

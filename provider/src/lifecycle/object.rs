@@ -94,6 +94,22 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// Adds `predecessors` to the outputs of a call, or to those that its failure keeps.
+    pub fn with_predecessors(
+        &self,
+        mut result: Result<Spelled, Failure>,
+        predecessors: &[Name],
+    ) -> Result<Spelled, Failure> {
+        let outputs = match &mut result {
+            Ok(outputs) => Some(outputs),
+            Err(failure) => failure.partial.as_mut().map(|state| &mut state.outputs),
+        };
+        if let Some((issuance, outputs)) = self.resource.issuance.zip(outputs) {
+            issuance.record_predecessors(outputs, predecessors);
+        }
+        result
+    }
+
     pub fn observer(&self, numbers: &ProjectNumbers) -> Observer<'a> {
         let (resource, defaults) = (self.resource, &self.provider.defaults);
         Observer { resource, defaults, place: Place::of(&self.name, numbers) }

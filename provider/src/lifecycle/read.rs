@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use time::OffsetDateTime;
+
 use super::object::Object;
 use super::observer::Observed;
 use super::pending_create::PendingCreate;
@@ -10,6 +12,7 @@ use super::{Failure, Provider, State};
 use crate::behaviours::{Issuance, Resource, Stage};
 use crate::call::Call;
 use crate::model::Spelled;
+use crate::safety::issuance_warnings;
 
 struct Read<'a> {
     object: &'a Object<'a>,
@@ -59,7 +62,14 @@ impl Read<'_> {
         if inputs.is_unset() {
             resolver.learn_own_number(&live).await;
         }
+        let predecessors = Issuance::predecessors(outputs);
         let Observed { inputs, mut outputs } = resolver.observe(inputs, &live).await?;
+        if let Some(issuance) = object.resource.issuance {
+            issuance.record_predecessors(&mut outputs, &predecessors);
+            for warning in issuance_warnings(&live, OffsetDateTime::now_utc()) {
+                object.call.warn(&warning).await;
+            }
+        }
         if awaited.is_some_and(|issuance| issuance.stage(&outputs) != Stage::Active) {
             Issuance::record_waiting(&mut outputs);
             return Err(self.unfinished("is not ACTIVE yet", &inputs, outputs));

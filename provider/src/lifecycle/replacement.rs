@@ -1,11 +1,11 @@
 //! What Diff and Check do before an object is replaced.
 
 use super::Failure;
+use super::guard::{Guard, Moment};
 use super::memory::Predecessor;
 use super::object::Object;
 use super::planner::{Edit, Purpose};
 use super::resolver::Resolver;
-use super::review::review;
 use super::users::users_of;
 use crate::behaviours::naming::NAME;
 use crate::behaviours::{DeletionPolicy, Issuance, Stage};
@@ -53,7 +53,11 @@ impl Replacement<'_> {
         let (old_inputs, old_outputs) = (&old.diffed_inputs, &old.outputs);
         let edit = Edit { old_inputs, old_outputs, news: &news, ignore_changes: &[] };
         let mut resolver = Resolver::from_state(self.0, &Spelled::Null, old_outputs);
-        review(self.0, &resolver.plan(Purpose::Write, edit).await?).await
+        let plan = resolver.plan(Purpose::Write, edit).await?;
+        Guard::new(self.0, Moment::Early, &plan.wanted)
+            .change(&plan, old_outputs, &news)
+            .await
+            .map(drop)
     }
 
     /// Why the old object could not be deleted. The engine would find out only after it had deleted

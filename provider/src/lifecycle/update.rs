@@ -3,23 +3,25 @@
 use std::time::Duration;
 
 use super::create::{self, Create, ReplacementContext};
+use super::guard::{Guard, Moment, NextStep};
 use super::object::Object;
 use super::pending_create::PendingCreate;
 use super::planner::{Edit, Purpose};
 use super::resolver::Resolver;
-use super::review::review;
 use super::wait::Wait;
 use super::{Failure, Provider};
-use crate::behaviours::{Issuance, Resource};
+use crate::behaviours::{Issuance, MapEntry, Resource};
 use crate::call::Call;
 use crate::google::{Error, MOST_RETRIES, Operation, backoff};
-use crate::model::{Canonical, Field, Spelled, Wire};
+use crate::model::{Canonical, Field, Role, Spelled, Wire};
 use crate::plan::{MissingOutputs, Plan};
 
 struct Update<'a> {
     object: &'a Object<'a>,
     edit: Edit<'a>,
     resolver: Resolver<'a>,
+    /// The outputs of an entry that has been given its new certificates beside its old ones.
+    halfway: Option<Spelled>,
 }
 
 impl Provider {
@@ -43,14 +45,16 @@ impl Provider {
         id: &str,
         edit: Edit<'_>,
     ) -> Result<Spelled, Failure> {
-        Update::new(&Object::new(self, call, resource, id)?, edit).run().await
+        let object = Object::new(self, call, resource, id)?;
+        let updated = Update::new(&object, edit).run().await;
+        object.with_predecessors(updated, &Issuance::predecessors(edit.old_outputs))
     }
 }
 
 impl<'a> Update<'a> {
     fn new(object: &'a Object<'a>, edit: Edit<'a>) -> Self {
         let resolver = Resolver::from_state(object, edit.old_inputs, edit.old_outputs);
-        Self { object, edit, resolver }
+        Self { object, edit, resolver, halfway: None }
     }
 
     async fn preview(mut self) -> Result<Spelled, Failure> {
@@ -87,14 +91,22 @@ impl<'a> Update<'a> {
         let previewed = self.resolver.plan(Purpose::Write, Edit { old_outputs, ..edit }).await?;
 
         // Drift that no refresh has shown to the user is not undone. The new outputs record it.
-        let untouched = object.resource.fields.iter().filter(|it| !is_planned(&previewed, it));
+        let untouched = object
+            .resource
+            .fields
+            .iter()
+            .filter(|it| it.role != Role::Local && !is_planned(&previewed, it));
         let mut ignore_changes = edit.ignore_changes.to_vec();
         ignore_changes.extend(untouched.map(|field| field.name.to_owned()));
 
-        let (written, sent) = self.write(found, &ignore_changes).await?;
+        let written = self.write(found, &ignore_changes).await;
+        let (written, sent) = written.map_err(|failure| match self.halfway.take() {
+            Some(outputs) => failure.keeping(object.state(edit.old_inputs, outputs)),
+            None => failure,
+        })?;
         let outputs = self.resolver.outputs_after_write(news, &sent, &written).await?;
         match object.resource.issuance.filter(|it| it.must_wait(wanted, was_waiting)) {
-            Some(issuance) => Wait { object, issuance, news }.run(outputs).await,
+            Some(_) => Wait { object, news }.run(outputs).await,
             None => Ok(outputs),
         }
     }
@@ -110,7 +122,7 @@ impl<'a> Update<'a> {
         Ok(pending.status(self.object, longest_wait).await?.object)
     }
 
-    /// Patches `found`, and returns the result with the fields that were sent.
+    /// Brings `found` into line with the program. Returns the result, and the fields that were sent.
     ///
     /// Each attempt starts from a fresh read. So it has the current etag and other people's latest
     /// labels, and a write whose reply was lost is not made twice.
@@ -122,20 +134,44 @@ impl<'a> Update<'a> {
         let Self { object, edit, .. } = *self;
         let mut pauses = backoff().take(MOST_RETRIES);
         loop {
-            let edit = Edit { old_outputs: &object.decode(&found), ignore_changes, ..edit };
-            let mut plan = self.resolver.plan(Purpose::Write, edit).await?;
+            let live = &object.decode(&found);
+            let mut plan = self
+                .resolver
+                .plan(Purpose::Write, Edit { old_outputs: live, ignore_changes, ..edit })
+                .await?;
             let mask = self.mask(&plan)?;
             if mask.is_empty() && plan.problems.is_empty() {
                 return Ok((found, Canonical::Null));
             }
-            // Diff judged the stored outputs, which may be out of date. This judges the live object.
-            review(object, &plan).await?;
+            let guard = Guard::new(object, Moment::Write, &plan.wanted);
+            let next = guard.change(&plan, live, edit.news).await?;
+            match (&next, object.resource.map_entry) {
+                (NextStep::WaitFor(pending), Some(entry)) => {
+                    guard.wait_for_any(entry, pending).await?;
+                    found = object.get_existing().await?;
+                    continue;
+                }
+                (NextStep::WriteKeeping(old), _) => {
+                    MapEntry::add_certificates(&mut plan.wanted, old)
+                }
+                _ => {}
+            }
             let mut body = object.encode(&mask, &plan.wanted, &[edit.news, edit.old_inputs])?;
             body.set("etag", found.get("etag").clone());
             let error = match self.patch(&mask, &body).await {
                 Ok(operation) => {
-                    let sent = mask.iter().map(|field| (field.name, plan.wanted.take(field.name)));
-                    return Ok((object.get_after(operation).await?, sent.collect()));
+                    found = object.get_after(operation).await?;
+                    let sent = mask
+                        .iter()
+                        .map(|field| (field.name, plan.wanted.take(field.name)))
+                        .collect();
+                    if next == NextStep::Write {
+                        return Ok((found, sent));
+                    }
+                    self.halfway = Some(
+                        self.resolver.outputs_after_write(edit.old_inputs, &sent, &found).await?,
+                    );
+                    continue;
                 }
                 Err(error) => error,
             };
@@ -161,7 +197,10 @@ impl<'a> Update<'a> {
     async fn patch(&self, mask: &[&Field], body: &Wire) -> Result<Operation, Error> {
         let (api, Object { call, name, .. }) = (self.object.api(), self.object);
         let mask: Vec<_> = mask.iter().map(|field| field.api_name).collect();
-        api.finish(call, api.update(call, name, &mask, body).await?).await?.succeeded()
+        let patched =
+            async { api.finish(call, api.update(call, name, &mask, body).await?).await }.await;
+        self.object.provider.memory.note_write(name);
+        patched?.succeeded()
     }
 }
 

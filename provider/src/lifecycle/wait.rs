@@ -19,45 +19,62 @@ use crate::plan::Reader;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
+/// Advice for a wait that has timed out.
+pub const HOLDS_A_WORKER: &str = "A wait holds one of Pulumi's workers, so if this stack also \
+    creates the DNS record or the proxy, make sure that --parallel leaves a worker for it";
+
+/// The wait of a certificate's own Create or Update.
 pub struct Wait<'a> {
     pub object: &'a Object<'a>,
-    pub issuance: Issuance,
     pub news: &'a Spelled,
+}
+
+/// Describes what a certificate is waiting for.
+pub struct Progress<'a> {
+    certificate: &'a Object<'a>,
+    /// Its DNS authorizations, once they have been read.
+    authorizations: Option<Vec<Wire>>,
+}
+
+/// The endless pauses between polls.
+pub fn pauses() -> impl Iterator<Item = Duration> {
+    std::iter::successors(Some(FIRST_PAUSE), |pause| Some((*pause * 3 / 2).min(LONGEST_PAUSE)))
 }
 
 impl Wait<'_> {
     /// Takes the certificate's latest outputs, and returns those that it has once it is issued.
     pub async fn run(&self, mut outputs: Spelled) -> Result<Spelled, Failure> {
-        let Self { object, issuance, news } = *self;
-        let mut authorizations = None;
-        let mut pause = FIRST_PAUSE;
-        loop {
-            let stage = issuance.stage(&outputs);
+        let Self { object, news } = *self;
+        let (name, mut progress) = (&object.name, Progress::new(object));
+        for pause in pauses() {
+            let stage = Issuance.stage(&outputs);
             if matches!(stage, Stage::Active | Stage::Uploaded) {
-                return Ok(outputs);
+                break;
             }
-            if authorizations.is_none() {
-                authorizations = Some(self.authorizations(&outputs).await);
-            }
-            let progress =
-                issuance.progress(&outputs, authorizations.as_deref().unwrap_or_default());
-            let (status, remedy) = if stage == Stage::Provisioning {
+            let progress = progress.describe(&outputs).await;
+            let message = if stage == Stage::Provisioning {
                 object.call.report(Level::Info, &format!("waiting until ACTIVE: {progress}")).await;
                 match self.poll(pause, &outputs).await {
                     Ok(newer) => {
-                        (outputs, pause) = (newer, (pause * 3 / 2).min(LONGEST_PAUSE));
+                        outputs = newer;
                         continue;
                     }
-                    Err(cause) => (format!("is not ACTIVE yet: {cause}"), "resumes the wait"),
+                    Err(cause) => format!(
+                        "{name} is not ACTIVE yet: {cause}. {progress}. The next `pulumi up` \
+                         resumes the wait. {HOLDS_A_WORKER}"
+                    ),
                 }
             } else {
-                ("has FAILED".to_owned(), "replaces it, so fix the cause first")
+                format!(
+                    "{name} has FAILED. {progress}. The next `pulumi up` replaces it, so fix the cause first"
+                )
             };
             Issuance::record_waiting(&mut outputs);
-            let name = &object.name;
-            let message = format!("{name} {status}. {progress}. The next `pulumi up` {remedy}");
             return Err(Failure::new(message).keeping(object.state(news, outputs)));
         }
+        // An entry may have read the certificate before it was issued.
+        object.provider.memory.objects.forget(name);
+        Ok(outputs)
     }
 
     async fn poll(&self, pause: Duration, outputs: &Spelled) -> Result<Spelled, String> {
@@ -73,16 +90,31 @@ impl Wait<'_> {
             Err(error) => Err(error.to_string()),
         }
     }
+}
 
-    /// The certificate's DNS authorizations, whose records the progress report shows.
-    async fn authorizations(&self, outputs: &Spelled) -> Vec<Wire> {
-        let object = self.object;
+impl<'a> Progress<'a> {
+    pub fn new(certificate: &'a Object<'a>) -> Self {
+        Self { certificate, authorizations: None }
+    }
+
+    /// Each domain's state in `outputs`, with the DNS record that it still needs.
+    pub async fn describe(&mut self, outputs: &Spelled) -> String {
+        if self.authorizations.is_none() {
+            self.authorizations = Some(self.read_authorizations(outputs).await);
+        }
+        Issuance.progress(outputs, self.authorizations.as_deref().unwrap_or_default())
+    }
+
+    async fn read_authorizations(&self, outputs: &Spelled) -> Vec<Wire> {
+        let object = self.certificate;
         let place = Place::of(&object.name, &ProjectNumbers::NONE);
         let inputs = Reader::new(&place).inputs(&object.resource.fields, outputs);
         let mut found = Vec::new();
-        for name in self.issuance.authorizations(&inputs) {
-            match object.api().get(object.call, &name).await {
-                Ok(authorization) => found.extend(authorization),
+        for name in Issuance.authorizations(&inputs) {
+            // An authorization's record never changes, so every wait can share one read.
+            let objects = &object.provider.memory.objects;
+            match objects.get(object.api(), object.call, &name, Duration::MAX, false).await {
+                Ok(authorization) => found.extend(authorization.as_deref().cloned()),
                 Err(error) => {
                     let message = format!("cannot show the DNS record that {name} needs: {error}");
                     object.call.report(Level::Info, &message).await;

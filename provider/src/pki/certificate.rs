@@ -1,32 +1,37 @@
 //! The contents of one X.509 certificate.
 
-use rustls::pki_types::alg_id;
+use rustls::pki_types::{CertificateDer, TrustAnchor, alg_id};
 use rustls::sign::public_key_to_spki;
 use time::format_description::well_known::Rfc3339;
 use time::{Duration, OffsetDateTime, UtcOffset};
-use x509_parser::prelude::{FromDer, GeneralName, ParsedExtension, X509Certificate, X509Name};
+use x509_parser::prelude::{FromDer, GeneralName, ParsedExtension, X509Certificate, X509Version};
 
-use super::{KeyId, KeyType, PemError, pem, sha256_hex};
+use super::distinguished_name::{attribute_text, one_line};
+use super::usage::AllowedUsages;
+use super::{DistinguishedName, KeyId, KeyType, PemError, Usage, pem, sha256_hex};
 
 /// A certificate fresh from its CA may start a little ahead of our clock.
 const CLOCK_SKEW: Duration = Duration::minutes(5);
 
+/// A parsed certificate.
 #[derive(Clone, Debug)]
 pub struct Certificate {
-    /// The strict PEM form.
-    pub pem: String,
-    pub der_size: usize,
+    pub der: CertificateDer<'static>,
     /// SHA-256 of the DER, in lower-case hex.
     pub fingerprint: String,
     pub key: KeyId,
-    pub subject: String,
-    pub issuer: String,
-    /// Its DNS names or, where it has none, its common name.
-    pub names: Vec<String>,
+    /// `None` if the public key is malformed.
+    pub key_type: Option<KeyType>,
+    pub subject: DistinguishedName,
+    pub issuer: DistinguishedName,
+    /// Its subject alternative names. These are the only names that clients accept.
+    pub dns_names: Vec<String>,
+    pub common_name: Option<String>,
     pub not_before: OffsetDateTime,
     pub not_after: OffsetDateTime,
     pub is_ca: bool,
-    key_type: Option<KeyType>,
+    is_version_1: bool,
+    usages: AllowedUsages,
 }
 
 impl Certificate {
@@ -45,17 +50,19 @@ impl Certificate {
             _ => KeyId::of_public_key(spki.raw),
         };
         let certificate = Self {
-            pem: pem::encode("CERTIFICATE", der),
-            der_size: der.len(),
+            der: der.to_vec().into(),
             fingerprint: sha256_hex(der),
             key,
-            subject: distinguished_name(parsed.subject()),
-            issuer: distinguished_name(parsed.issuer()),
-            names: dns_names(&parsed),
+            key_type,
+            subject: DistinguishedName::new(parsed.subject()),
+            issuer: DistinguishedName::new(parsed.issuer()),
+            dns_names: dns_names(&parsed),
+            common_name: parsed.subject().iter_common_name().next().map(attribute_text),
             not_before: parsed.validity().not_before.to_datetime(),
             not_after: parsed.validity().not_after.to_datetime(),
             is_ca: parsed.is_ca(),
-            key_type,
+            is_version_1: parsed.version() == X509Version::V1,
+            usages: AllowedUsages::of(&parsed),
         };
         Some((certificate, rest))
     }
@@ -79,9 +86,60 @@ impl Certificate {
         timestamp(self.not_after)
     }
 
-    /// The subject or, where that is empty, the first name.
+    /// Why it is not valid at `now`, in words that follow its name. `None` if it is valid.
+    pub fn invalidity_at(&self, now: OffsetDateTime) -> Option<String> {
+        (!self.is_valid_at(now)).then(|| match self.not_after < now {
+            true => format!("expired on {}", self.expires()),
+            false => format!("is not valid until {}", self.starts()),
+        })
+    }
+
+    /// Why it cannot be presented as a leaf for `usage`, in words that follow its name.
+    pub fn unfitness_for(&self, usage: Usage) -> Option<String> {
+        if !self.allows(usage) {
+            Some(format!("lacks {usage} among its extended key usages"))
+        } else if self.is_ca && !self.is_self_issued() {
+            Some("is a CA's certificate".to_owned())
+        } else {
+            (!self.usages.handshake && !self.is_ca)
+                .then(|| "has a key usage that allows no TLS handshake".to_owned())
+        }
+    }
+
+    /// Whether it names itself as its issuer, as a root or a self-signed leaf does.
+    pub fn is_self_issued(&self) -> bool {
+        self.subject == self.issuer
+    }
+
+    /// Whether it may sign other certificates. The oldest roots have no extension that says so.
+    pub fn may_issue(&self) -> bool {
+        (self.is_ca && self.usages.signing_certificates)
+            || (self.is_version_1 && self.is_self_issued())
+    }
+
+    /// Its DNS names or, where it has none, its common name.
+    pub fn listed_names(&self) -> &[String] {
+        if self.dns_names.is_empty() { self.common_name.as_slice() } else { &self.dns_names }
+    }
+
+    /// What to call it in a message: its subject or, where that is empty, its first name.
     pub fn title(&self) -> &str {
-        self.names.first().filter(|_| self.subject.is_empty()).unwrap_or(&self.subject)
+        let subject = self.subject.as_str();
+        self.dns_names.first().filter(|_| subject.is_empty()).map_or(subject, String::as_str)
+    }
+
+    /// The strict PEM form.
+    pub fn to_pem(&self) -> String {
+        pem::encode("CERTIFICATE", &self.der)
+    }
+
+    /// The certificate as a root to verify against, unless the verifier cannot read it.
+    pub fn as_anchor(&self) -> Option<TrustAnchor<'_>> {
+        webpki::anchor_from_trusted_cert(&self.der).ok()
+    }
+
+    pub(super) fn allows(&self, usage: Usage) -> bool {
+        self.usages.include(usage)
     }
 }
 
@@ -89,29 +147,14 @@ fn timestamp(time: OffsetDateTime) -> String {
     time.checked_to_offset(UtcOffset::UTC).unwrap_or(time).format(&Rfc3339).unwrap_or_default()
 }
 
-fn distinguished_name(name: &X509Name<'_>) -> String {
-    printable(&name.to_string())
-}
-
 fn dns_names(certificate: &X509Certificate<'_>) -> Vec<String> {
     let alternatives = certificate.extensions().iter().flat_map(|e| match e.parsed_extension() {
         ParsedExtension::SubjectAlternativeName(extension) => extension.general_names.as_slice(),
         _ => &[],
     });
-    let names: Vec<_> = alternatives
-        .filter_map(|name| match name {
-            GeneralName::DNSName(name) => Some(printable(name)),
-            _ => None,
-        })
-        .collect();
-    if !names.is_empty() {
-        return names;
-    }
-    let common_names = certificate.subject().iter_common_name();
-    common_names.filter_map(|name| name.as_str().ok()).map(printable).take(1).collect()
-}
-
-/// These texts end up in one-line messages on a terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+    let dns_name = |name: &GeneralName<'_>| match name {
+        GeneralName::DNSName(name) => Some(one_line(name)),
+        _ => None,
+    };
+    alternatives.filter_map(dns_name).collect()
 }

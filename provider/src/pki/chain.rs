@@ -61,7 +61,7 @@ impl Chain {
 
     /// The strict PEM form, leaf first.
     pub fn to_pem(&self) -> String {
-        self.certificates().map(|certificate| certificate.pem.as_str()).collect()
+        self.certificates().map(Certificate::to_pem).collect()
     }
 
     pub(crate) fn leaf(&self) -> &Certificate {
@@ -70,6 +70,11 @@ impl Chain {
 
     pub(crate) fn certificates(&self) -> impl Iterator<Item = &Certificate> {
         [&self.leaf].into_iter().chain(&self.rest).map(Arc::as_ref)
+    }
+
+    /// Every certificate but the leaf.
+    pub(crate) fn issuers(&self) -> impl Iterator<Item = &Certificate> {
+        self.rest.iter().map(Arc::as_ref)
     }
 
     pub(crate) fn fingerprints(&self) -> BTreeSet<&str> {
@@ -110,7 +115,7 @@ fn read_certificate(block: &Block) -> Result<Certificate, PemError> {
 
 /// The certificates that issued none of the others, with their positions.
 fn leaves(certificates: &[Arc<Certificate>]) -> impl Iterator<Item = (usize, &Arc<Certificate>)> {
-    let issued = certificates.iter().filter(|c| c.issuer != c.subject);
+    let issued = certificates.iter().filter(|c| !c.is_self_issued());
     let issuers: BTreeSet<_> = issued.map(|certificate| &certificate.issuer).collect();
     certificates.iter().enumerate().filter(move |(_, c)| !issuers.contains(&c.subject))
 }

@@ -14,9 +14,22 @@ impl Hostnames {
         self.0.contains(&hostname) || wildcard.is_some_and(|wildcard| self.0.contains(&wildcard))
     }
 
-    /// Whether these names cover everything that `other` does.
-    pub fn cover_all(&self, other: &Self) -> bool {
-        other.0.iter().all(|name| self.cover(name))
+    /// Whether some host is covered both by these names and by `other`.
+    pub fn overlap(&self, other: &Self) -> bool {
+        other.0.iter().any(|name| self.cover(name)) || self.0.iter().any(|name| other.cover(name))
+    }
+
+    /// The names that `other` does not cover.
+    pub fn not_covered_by(&self, other: &Self) -> Vec<String> {
+        self.0.iter().filter(|name| !other.cover(name)).cloned().collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &String> {
+        self.0.iter()
     }
 
     /// The names that are not also in `other`.

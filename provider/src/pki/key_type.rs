@@ -1,5 +1,7 @@
 //! Key algorithms and sizes, and which of them are supported.
 
+use std::fmt;
+
 use x509_parser::asn1_rs::{Any, FromDer, Tag};
 
 use super::PemError;
@@ -59,9 +61,8 @@ impl KeyType {
     pub fn supported(self) -> Result<Self, PemError> {
         match self {
             Self::Rsa { bits: 2048 | 3072 | 4096 } | Self::P256 | Self::P384 => Ok(self),
-            Self::Rsa { bits } => Err(PemError::UnsupportedKey(format!("RSA-{bits}"))),
             Self::ExplicitCurve => Err(PemError::ExplicitCurve),
-            Self::Other(name) => Err(PemError::UnsupportedKey(name.to_owned())),
+            other => Err(PemError::UnsupportedKey(other.to_string())),
         }
     }
 
@@ -86,6 +87,18 @@ impl KeyType {
         let oid = oid.as_oid().map(|oid| oid.to_id_string()).unwrap_or_default();
         let known = BY_OID.iter().find(|(known, _)| *known == oid);
         known.map_or(Self::Other("a rare curve or algorithm"), |(_, key_type)| *key_type)
+    }
+}
+
+impl fmt::Display for KeyType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rsa { bits } => write!(f, "RSA-{bits}"),
+            Self::P256 => f.write_str("P-256"),
+            Self::P384 => f.write_str("P-384"),
+            Self::ExplicitCurve => f.write_str("an unnamed curve"),
+            Self::Other(name) => f.write_str(name),
+        }
     }
 }
 

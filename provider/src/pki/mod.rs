@@ -1,25 +1,34 @@
-//! PEM, X.509 certificates, chains and private keys. This module knows nothing of Pulumi or Google.
+//! PEM, X.509 certificates, private keys, chains and their verification. This module knows nothing
+//! of Pulumi or Google.
 //!
 //! Its errors continue a sentence that starts with the name of a field, and never quote the input.
 
 mod certificate;
 mod chain;
 mod detect_format;
+mod distinguished_name;
 mod error;
 mod hostnames;
 mod key;
 mod key_type;
 mod loose_base64;
 mod pem;
+mod roots;
 #[cfg(test)]
 mod tests;
+mod usage;
+mod verify;
 
 pub use certificate::Certificate;
 pub use chain::Chain;
+pub use distinguished_name::DistinguishedName;
 pub use error::PemError;
 pub use hostnames::Hostnames;
 pub use key::{KeyId, PrivateKey};
 pub use key_type::KeyType;
+pub use roots::Roots;
+pub use usage::Usage;
+pub use verify::{Trust, Verification};
 
 fn sha256_hex(bytes: &[u8]) -> String {
     hex::encode(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, bytes))

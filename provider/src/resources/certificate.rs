@@ -8,6 +8,7 @@ use crate::behaviours::{Issuance, KeyPair, Location, Resource, UsedBy};
 use crate::kinds::{CertificatesFormat, GLOBAL, Key, KeyFormat};
 use crate::model::{Alias, Canonical, Field, Kind, Problem, Spelled, Value};
 use crate::pki::{Certificate, Chain};
+use crate::safety::allow_field;
 
 const SCOPES: &[(&str, &str)] = &[
     ("DEFAULT", "For load balancers, served from Google's core data centres."),
@@ -29,8 +30,8 @@ const FACTS: [Fact; 6] = [
         "The SHA-256 of the leaf's SubjectPublicKeyInfo, in lower-case hex.",
         |leaf| leaf.key.hex().into(),
     ),
-    ("subject", "The leaf's subject.", |leaf| leaf.subject.clone()),
-    ("issuer", "The leaf's issuer.", |leaf| leaf.issuer.clone()),
+    ("subject", "The leaf's subject.", |leaf| leaf.subject.to_string()),
+    ("issuer", "The leaf's issuer.", |leaf| leaf.issuer.to_string()),
     ("notBefore", "When the leaf becomes valid, in RFC 3339.", Certificate::starts),
     ("expireTime", "When the leaf expires, in RFC 3339.", Certificate::expires),
 ];
@@ -63,6 +64,7 @@ fn fields() -> Vec<Field> {
         .default(|_| Some("DEFAULT"))
         .immutable(),
         self_managed(),
+        allow_field(),
         issuance::managed(),
         issuance::managed_identity(),
         text_output("pemCertificate", "The live chain, leaf first. Absent until it is issued.")
@@ -132,7 +134,7 @@ fn derive(live: &mut Spelled, _id: Option<&str>) {
         live.set(name, fact(chain.leaf()));
     }
     if is_uploaded {
-        live.set("sanDnsnames", chain.leaf().names.clone());
+        live.set("sanDnsnames", chain.leaf().listed_names().to_vec());
         live.set("pemCertificate", chain.to_pem());
         live.edit("selfManaged", |block| block.set("pemCertificate", chain.to_pem()));
     }

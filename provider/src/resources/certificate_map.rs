@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::common::{standard_resource, tags, text_output};
-use crate::behaviours::{Resource, UsedBy};
+use crate::behaviours::{CertificateMap, Resource, UsedBy};
 use crate::google::CertificateManager;
 use crate::model::{Field, Kind, Spelled};
 
@@ -13,6 +13,7 @@ pub const SSL_PROXIES: &[&str] = &["gclbTargets", "targetSslProxy"];
 pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
     let about = include_str!("docs/certificate_map.md");
     standard_resource("CertificateMap", "certificateMaps", about, fields())
+        .with(CertificateMap)
         .with(UsedBy::ListedAt(HTTPS_PROXIES))
         .with(UsedBy::ListedAt(SSL_PROXIES))
         .with(UsedBy::Children("certificateMapEntries"))

@@ -2,11 +2,13 @@
 
 use std::sync::LazyLock;
 
+use super::certificate;
 use super::certificate_map::{HTTPS_PROXIES, SSL_PROXIES};
 use super::common::{at_most, domain, reference, standard_resource, text_output};
 use crate::behaviours::placement::require_same_place;
-use crate::behaviours::{Parent, Resource, Unique, UsedBy};
+use crate::behaviours::{MapEntry, Parent, Resource, Unique, UsedBy};
 use crate::model::{Canonical, Field, Kind, Problem};
+use crate::safety::allow_field;
 
 const MATCHERS: &[(&str, &str)] = &[("PRIMARY", "Serves clients whose name no other entry has.")];
 
@@ -14,6 +16,7 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
     let about = include_str!("docs/certificate_map_entry.md");
     standard_resource("CertificateMapEntry", "certificateMapEntries", about, fields())
         .with(Parent { field: "map", collection: "certificateMaps" })
+        .with(MapEntry { certificate: || &certificate::RESOURCE })
         .with(Unique(&["hostname", "matcher"]))
         .with(UsedBy::ListedByParentAt(HTTPS_PROXIES))
         .with(UsedBy::ListedByParentAt(SSL_PROXIES))
@@ -36,7 +39,9 @@ fn fields() -> Vec<Field> {
             "One to four global `Certificate`s of the same project, by id or name.",
         )
         .required()
-        .rule(|certificates| at_most(4, certificates.items().len(), "certificates")),
+        .rule(|certificates| {
+            at_most(MapEntry::MOST_CERTIFICATES, certificates.items().len(), "certificates")
+        }),
         Field::input(
             "hostname",
             domain(),
@@ -49,6 +54,7 @@ fn fields() -> Vec<Field> {
             "`PRIMARY`, in place of a `hostname`, for the map's fallback entry.",
         )
         .immutable(),
+        allow_field(),
         text_output("state", "`ACTIVE` once it is served, otherwise `PENDING`.")
             .required()
             .volatile(),

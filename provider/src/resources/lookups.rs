@@ -55,7 +55,8 @@ pub static LOOKUPS: LazyLock<Vec<Lookup>> = LazyLock::new(|| {
 });
 
 fn reported(resource: &Resource) -> Vec<Field> {
-    let is_live = |field: &&Field| !["selfManaged", "tags", "waitForActive"].contains(&field.name);
+    let is_live =
+        |field: &&Field| !["allow", "selfManaged", "tags", "waitForActive"].contains(&field.name);
     let report = |field: &Field| {
         let is_always_there =
             field.required || field.role != Role::Output && field.name != "managedIdentity";

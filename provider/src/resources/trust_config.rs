@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::common::{at_most, standard_resource, tags, text_output};
-use crate::behaviours::{Location, Resource, naming, require};
-use crate::kinds::{Certificates, CertificatesFormat};
+use crate::behaviours::{Location, Resource, TrustStores, naming, require};
+use crate::kinds::CertificatesFormat;
 use crate::model::{Canonical, Field, Kind};
-use crate::pki::Certificate;
+use crate::safety::allow_field;
 
 /// Google's "5 kB", taken as 5,120 bytes so that we are never the stricter.
 const LARGEST_CERTIFICATE: usize = 5 * 1024;
@@ -16,6 +16,7 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
     let about = include_str!("docs/trust_config.md");
     standard_resource("TrustConfig", "trustConfigs", about, fields())
         .with(Location)
+        .with(TrustStores)
         .operation_has_object()
 });
 
@@ -30,6 +31,7 @@ fn fields() -> Vec<Field> {
             )
         }),
         tags(),
+        allow_field(),
         Field::input(
             "trustStores",
             Kind::list(store()),
@@ -79,13 +81,9 @@ fn certificates(type_name: &'static str, rule: fn(&Canonical) -> Result<(), Stri
     Kind::set(Kind::block(type_name, "A certificate, or a bundle of them.", vec![pem]))
 }
 
-fn certificates_in(value: &Canonical) -> impl Iterator<Item = &Certificate> {
-    value.all_meanings::<Certificates>().into_iter().flat_map(|bundle| bundle.chain.certificates())
-}
-
 fn sizes(pem: &Canonical) -> Result<(), String> {
-    certificates_in(pem).try_for_each(|one| {
-        let (title, size) = (one.title(), one.der_size);
+    TrustStores.certificates(pem).into_iter().try_for_each(|one| {
+        let (title, size) = (one.title(), one.der.len());
         let message = format!("holds {title}, of {size} bytes, and the limit is 5 kB. Remove it");
         require(size <= LARGEST_CERTIFICATE, &message)
     })
@@ -93,7 +91,7 @@ fn sizes(pem: &Canonical) -> Result<(), String> {
 
 fn authorities(pem: &Canonical) -> Result<(), String> {
     sizes(pem)?;
-    certificates_in(pem).try_for_each(|one| {
+    TrustStores.certificates(pem).into_iter().try_for_each(|one| {
         one.check_key_type().map_err(|error| format!("holds {}, which {error}", one.title()))
     })
 }
@@ -101,7 +99,7 @@ fn authorities(pem: &Canonical) -> Result<(), String> {
 fn store_limits(store: &Canonical) -> Result<(), String> {
     at_most(200, store.all_texts().len(), "certificates in one store")?;
     let mut counts = BTreeMap::<_, usize>::new();
-    for one in certificates_in(store.get("intermediateCas")) {
+    for one in TrustStores.certificates(store.get("intermediateCas")) {
         *counts.entry((&one.subject, &one.key)).or_default() += 1;
     }
     let most = counts.into_values().max().unwrap_or_default();

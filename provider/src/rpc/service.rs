@@ -194,7 +194,8 @@ impl ResourceProvider for Plugin {
         let (provider, resource, replier) =
             self.begin(&request.urn, request.timeout, news.secrecy)?;
         let created = if request.preview {
-            provider.preview_create(resource, &news.value).map(|outputs| (String::new(), outputs))
+            let previewed = provider.preview_create(&replier.call, resource, &news.value).await;
+            previewed.map(|outputs| (String::new(), outputs))
         } else {
             let created = provider.create(&replier.call, resource, &news.value).await;
             created.map(|state| (state.id, state.outputs))

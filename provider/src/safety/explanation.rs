@@ -1,39 +1,48 @@
-//! One line of explanation. It starts with the kinds of change, which `refuse` can turn into errors.
+//! The text that explains one change: a first line that starts with its kinds, then the details.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
-use super::ChangeKind;
+use super::{ChangeKind, Finding};
 
 /// The most names or CAs that one line lists.
-const LISTED: usize = 10;
+const MOST_LISTED: usize = 10;
 
-/// One line.
+/// Why something changes, and what is wrong with the result.
 #[derive(Debug, Default)]
 pub struct Explanation {
-    pub kinds: Vec<ChangeKind>,
-    pub(super) clauses: Vec<String>,
-}
-
-pub fn list(items: &[String]) -> String {
-    match items.split_at_checked(LISTED) {
-        Some((first, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ if items.is_empty() => "no name".to_owned(),
-        _ => items.join(", "),
-    }
+    /// The field or host that it is about.
+    pub(super) subject: String,
+    /// Continues the first line, after the kinds.
+    pub(super) summary: String,
+    pub(super) kinds: BTreeSet<ChangeKind>,
+    /// Each line's label and text.
+    details: Vec<(&'static str, String)>,
+    pub(super) findings: Vec<Finding>,
 }
 
 impl Explanation {
-    pub(super) fn add(&mut self, kind: ChangeKind, clause: String) {
-        if let Err(at) = self.kinds.binary_search(&kind) {
-            self.kinds.insert(at, kind);
-        }
-        self.clauses.push(clause);
+    pub fn new(subject: impl fmt::Display, summary: String) -> Self {
+        Self { subject: subject.to_string(), summary, ..Self::default() }
     }
 
-    pub(super) fn if_any_kind(self) -> Option<Self> {
-        (!self.kinds.is_empty()).then_some(self)
+    /// Adds faults. Those that make things worse also become kinds of this change.
+    pub fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        for finding in findings {
+            if !self.findings.contains(&finding) {
+                self.kinds.extend(finding.kind.filter(|_| finding.is_worse));
+                self.findings.push(finding);
+            }
+        }
+    }
+
+    pub(super) fn add_detail(&mut self, label: &'static str, text: String) {
+        self.details.push((label, text));
+    }
+
+    /// Adds the line "OLD -> NEW", or the value once if it stays the same.
+    pub(super) fn add_comparison(&mut self, label: &'static str, old: String, new: String) {
+        self.add_detail(label, if old == new { new } else { format!("{old} -> {new}") });
     }
 }
 
@@ -41,6 +50,28 @@ impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kinds: Vec<_> = self.kinds.iter().map(|kind| kind.name()).collect();
         let separator = if kinds.is_empty() { "" } else { ": " };
-        write!(f, "{}{separator}{}", kinds.join(", "), self.clauses.join("; "))
+        write!(f, "{}{separator}{}", kinds.join(", "), self.summary)?;
+        for (label, text) in &self.details {
+            write!(f, "\n  {label:8} {text}")?;
+        }
+        for Finding { cause, remedy, .. } in self.findings.iter().filter(|it| it.is_worse) {
+            write!(f, "\n  {:8} {cause}\n  {:8} {remedy}", "problem", "remedy")?;
+        }
+        Ok(())
     }
+}
+
+/// The first few of `items`, and how many more there are.
+pub(super) fn list(items: &[impl AsRef<str>]) -> String {
+    let shown: Vec<_> = items.iter().take(MOST_LISTED).map(AsRef::as_ref).collect();
+    match items.len() - shown.len() {
+        _ if items.is_empty() => "none".to_owned(),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// Enough of a fingerprint to tell certificates apart.
+pub(super) fn short(fingerprint: &str) -> String {
+    fingerprint.chars().take(16).collect()
 }

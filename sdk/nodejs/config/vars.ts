@@ -77,7 +77,7 @@ Object.defineProperty(exports, "endpoint", {
 });
 
 /**
- * How many days before a certificate expires to start warning. The default is 30.
+ * How many days before a certificate expires to start warning. The default is 30, or a third of its lifetime if that is less.
  */
 export declare const expiryWarningDays: number | undefined;
 Object.defineProperty(exports, "expiryWarningDays", {
@@ -143,7 +143,7 @@ Object.defineProperty(exports, "project", {
 });
 
 /**
- * The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+ * The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
  */
 export declare const refuse: string[] | undefined;
 Object.defineProperty(exports, "refuse", {
@@ -160,6 +160,17 @@ export declare const requestsPerMinute: number | undefined;
 Object.defineProperty(exports, "requestsPerMinute", {
     get() {
         return __config.getObject<number>("requestsPerMinute");
+    },
+    enumerable: true,
+});
+
+/**
+ * Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
+ */
+export declare const trustedRoots: string | undefined;
+Object.defineProperty(exports, "trustedRoots", {
+    get() {
+        return __config.get("trustedRoots");
     },
     enumerable: true,
 });

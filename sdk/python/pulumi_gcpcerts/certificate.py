@@ -22,6 +22,7 @@ __all__ = ['CertificateArgs', 'Certificate']
 @pulumi.input_type
 class CertificateArgs:
     def __init__(__self__, *,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -37,6 +38,7 @@ class CertificateArgs:
         """
         The set of arguments for constructing a Certificate resource.
 
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] description: A description, for people.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels. Only these keys and those of `defaultLabels` are managed; others are left alone.
@@ -48,8 +50,10 @@ class CertificateArgs:
         :param pulumi.Input[Union[_builtins.str, 'CertificateScope']] scope: Where it is served: `DEFAULT` (the default), `EDGE_CACHE`, `ALL_REGIONS` or `CLIENT_AUTH`.
         :param pulumi.Input['CertificateSelfManagedArgs'] self_managed: A certificate and key that you provide. A new pair is rotated in place.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] tags: Resource Manager tags to bind at creation, such as `"123/environment": "production"`. The API never returns them, so drift is not seen.
-        :param pulumi.Input[_builtins.bool] wait_for_active: Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+        :param pulumi.Input[_builtins.bool] wait_for_active: Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
         """
+        if allow is not None:
+            pulumi.set(__self__, "allow", allow)
         if deletion_policy is not None:
             pulumi.set(__self__, "deletion_policy", deletion_policy)
         if description is not None:
@@ -74,6 +78,18 @@ class CertificateArgs:
             pulumi.set(__self__, "tags", tags)
         if wait_for_active is not None:
             pulumi.set(__self__, "wait_for_active", wait_for_active)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
+
+    @allow.setter
+    def allow(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allow", value)
 
     @_builtins.property
     @pulumi.getter(name="deletionPolicy")
@@ -211,7 +227,7 @@ class CertificateArgs:
     @pulumi.getter(name="waitForActive")
     def wait_for_active(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+        Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
         """
         return pulumi.get(self, "wait_for_active")
 
@@ -223,6 +239,7 @@ class CertificateArgs:
 @pulumi.input_type
 class _CertificateState:
     def __init__(__self__, *,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  create_time: pulumi.Input[Optional[_builtins.str]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
@@ -251,6 +268,7 @@ class _CertificateState:
         """
         Input properties used for looking up and filtering Certificate resources.
 
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] create_time: When the object was created, in RFC 3339.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] description: A description, for people.
@@ -275,8 +293,10 @@ class _CertificateState:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] tags: Resource Manager tags to bind at creation, such as `"123/environment": "production"`. The API never returns them, so drift is not seen.
         :param pulumi.Input[_builtins.str] update_time: When it was last changed, in RFC 3339.
         :param pulumi.Input[Sequence[pulumi.Input['CertificateUsedByArgs']]] used_by: What used it when it was last read.
-        :param pulumi.Input[_builtins.bool] wait_for_active: Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+        :param pulumi.Input[_builtins.bool] wait_for_active: Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
         """
+        if allow is not None:
+            pulumi.set(__self__, "allow", allow)
         if create_time is not None:
             pulumi.set(__self__, "create_time", create_time)
         if deletion_policy is not None:
@@ -327,6 +347,18 @@ class _CertificateState:
             pulumi.set(__self__, "used_by", used_by)
         if wait_for_active is not None:
             pulumi.set(__self__, "wait_for_active", wait_for_active)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
+
+    @allow.setter
+    def allow(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allow", value)
 
     @_builtins.property
     @pulumi.getter(name="createTime")
@@ -620,7 +652,7 @@ class _CertificateState:
     @pulumi.getter(name="waitForActive")
     def wait_for_active(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+        Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
         """
         return pulumi.get(self, "wait_for_active")
 
@@ -635,6 +667,7 @@ class Certificate(pulumi.CustomResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -679,6 +712,7 @@ class Certificate(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] description: A description, for people.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Labels. Only these keys and those of `defaultLabels` are managed; others are left alone.
@@ -690,7 +724,7 @@ class Certificate(pulumi.CustomResource):
         :param pulumi.Input[Union[_builtins.str, 'CertificateScope']] scope: Where it is served: `DEFAULT` (the default), `EDGE_CACHE`, `ALL_REGIONS` or `CLIENT_AUTH`.
         :param pulumi.Input[Union['CertificateSelfManagedArgs', 'CertificateSelfManagedArgsDict']] self_managed: A certificate and key that you provide. A new pair is rotated in place.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] tags: Resource Manager tags to bind at creation, such as `"123/environment": "production"`. The API never returns them, so drift is not seen.
-        :param pulumi.Input[_builtins.bool] wait_for_active: Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+        :param pulumi.Input[_builtins.bool] wait_for_active: Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
         """
         ...
     @overload
@@ -742,6 +776,7 @@ class Certificate(pulumi.CustomResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
@@ -763,6 +798,7 @@ class Certificate(pulumi.CustomResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = CertificateArgs.__new__(CertificateArgs)
 
+            __props__.__dict__["allow"] = allow
             __props__.__dict__["deletion_policy"] = deletion_policy
             __props__.__dict__["description"] = description
             __props__.__dict__["labels"] = labels
@@ -800,6 +836,7 @@ class Certificate(pulumi.CustomResource):
     def get(resource_name: str,
             id: pulumi.Input[str],
             opts: Optional[pulumi.ResourceOptions] = None,
+            allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
             create_time: pulumi.Input[Optional[_builtins.str]] = None,
             deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
             description: pulumi.Input[Optional[_builtins.str]] = None,
@@ -832,6 +869,7 @@ class Certificate(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] create_time: When the object was created, in RFC 3339.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] description: A description, for people.
@@ -856,12 +894,13 @@ class Certificate(pulumi.CustomResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] tags: Resource Manager tags to bind at creation, such as `"123/environment": "production"`. The API never returns them, so drift is not seen.
         :param pulumi.Input[_builtins.str] update_time: When it was last changed, in RFC 3339.
         :param pulumi.Input[Sequence[pulumi.Input[Union['CertificateUsedByArgs', 'CertificateUsedByArgsDict']]]] used_by: What used it when it was last read.
-        :param pulumi.Input[_builtins.bool] wait_for_active: Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+        :param pulumi.Input[_builtins.bool] wait_for_active: Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
         """
         opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
 
         __props__ = _CertificateState.__new__(_CertificateState)
 
+        __props__.__dict__["allow"] = allow
         __props__.__dict__["create_time"] = create_time
         __props__.__dict__["deletion_policy"] = deletion_policy
         __props__.__dict__["description"] = description
@@ -888,6 +927,14 @@ class Certificate(pulumi.CustomResource):
         __props__.__dict__["used_by"] = used_by
         __props__.__dict__["wait_for_active"] = wait_for_active
         return Certificate(resource_name, opts=opts, __props__=__props__)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
 
     @_builtins.property
     @pulumi.getter(name="createTime")
@@ -1085,7 +1132,7 @@ class Certificate(pulumi.CustomResource):
     @pulumi.getter(name="waitForActive")
     def wait_for_active(self) -> pulumi.Output[Optional[_builtins.bool]]:
         """
-        Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. With load-balancer authorization it never waits, and `true` is refused: issuance needs the map entry first.
+        Whether `up` waits until a managed certificate is `ACTIVE`. Unset, it waits only when replacing one that is serving. `false` also stops map entries from waiting for it. With load-balancer authorization only the entries wait, and `true` is refused: issuance needs the map entry first.
         """
         return pulumi.get(self, "wait_for_active")
 

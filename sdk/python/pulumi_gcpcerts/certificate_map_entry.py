@@ -22,6 +22,7 @@ class CertificateMapEntryArgs:
     def __init__(__self__, *,
                  certificates: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]],
                  map: pulumi.Input[_builtins.str],
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
                  hostname: pulumi.Input[Optional[_builtins.str]] = None,
@@ -34,6 +35,7 @@ class CertificateMapEntryArgs:
 
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] certificates: One to four global `Certificate`s of the same project, by id or name.
         :param pulumi.Input[_builtins.str] map: The `CertificateMap`, by name or id.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] description: A description, for people.
         :param pulumi.Input[_builtins.str] hostname: The name to serve: `www.example.com` or `*.example.com`.
@@ -44,6 +46,8 @@ class CertificateMapEntryArgs:
         """
         pulumi.set(__self__, "certificates", certificates)
         pulumi.set(__self__, "map", map)
+        if allow is not None:
+            pulumi.set(__self__, "allow", allow)
         if deletion_policy is not None:
             pulumi.set(__self__, "deletion_policy", deletion_policy)
         if description is not None:
@@ -82,6 +86,18 @@ class CertificateMapEntryArgs:
     @map.setter
     def map(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "map", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
+
+    @allow.setter
+    def allow(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allow", value)
 
     @_builtins.property
     @pulumi.getter(name="deletionPolicy")
@@ -171,6 +187,7 @@ class CertificateMapEntryArgs:
 @pulumi.input_type
 class _CertificateMapEntryState:
     def __init__(__self__, *,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  certificates: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  create_time: pulumi.Input[Optional[_builtins.str]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
@@ -188,6 +205,7 @@ class _CertificateMapEntryState:
         """
         Input properties used for looking up and filtering CertificateMapEntry resources.
 
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] certificates: One to four global `Certificate`s of the same project, by id or name.
         :param pulumi.Input[_builtins.str] create_time: When the object was created, in RFC 3339.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
@@ -203,6 +221,8 @@ class _CertificateMapEntryState:
         :param pulumi.Input[_builtins.str] state: `ACTIVE` once it is served, otherwise `PENDING`.
         :param pulumi.Input[_builtins.str] update_time: When it was last changed, in RFC 3339.
         """
+        if allow is not None:
+            pulumi.set(__self__, "allow", allow)
         if certificates is not None:
             pulumi.set(__self__, "certificates", certificates)
         if create_time is not None:
@@ -231,6 +251,18 @@ class _CertificateMapEntryState:
             pulumi.set(__self__, "state", state)
         if update_time is not None:
             pulumi.set(__self__, "update_time", update_time)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
+
+    @allow.setter
+    def allow(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allow", value)
 
     @_builtins.property
     @pulumi.getter
@@ -407,6 +439,7 @@ class CertificateMapEntry(pulumi.CustomResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  certificates: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
@@ -440,6 +473,7 @@ class CertificateMapEntry(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] certificates: One to four global `Certificate`s of the same project, by id or name.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] description: A description, for people.
@@ -492,6 +526,7 @@ class CertificateMapEntry(pulumi.CustomResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  certificates: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
@@ -510,6 +545,7 @@ class CertificateMapEntry(pulumi.CustomResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = CertificateMapEntryArgs.__new__(CertificateMapEntryArgs)
 
+            __props__.__dict__["allow"] = allow
             if certificates is None and not opts.urn:
                 raise TypeError("Missing required property 'certificates'")
             __props__.__dict__["certificates"] = certificates
@@ -540,6 +576,7 @@ class CertificateMapEntry(pulumi.CustomResource):
     def get(resource_name: str,
             id: pulumi.Input[str],
             opts: Optional[pulumi.ResourceOptions] = None,
+            allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
             certificates: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
             create_time: pulumi.Input[Optional[_builtins.str]] = None,
             deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
@@ -561,6 +598,7 @@ class CertificateMapEntry(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] certificates: One to four global `Certificate`s of the same project, by id or name.
         :param pulumi.Input[_builtins.str] create_time: When the object was created, in RFC 3339.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
@@ -580,6 +618,7 @@ class CertificateMapEntry(pulumi.CustomResource):
 
         __props__ = _CertificateMapEntryState.__new__(_CertificateMapEntryState)
 
+        __props__.__dict__["allow"] = allow
         __props__.__dict__["certificates"] = certificates
         __props__.__dict__["create_time"] = create_time
         __props__.__dict__["deletion_policy"] = deletion_policy
@@ -595,6 +634,14 @@ class CertificateMapEntry(pulumi.CustomResource):
         __props__.__dict__["state"] = state
         __props__.__dict__["update_time"] = update_time
         return CertificateMapEntry(resource_name, opts=opts, __props__=__props__)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
 
     @_builtins.property
     @pulumi.getter

@@ -34,6 +34,7 @@ class ProviderArgs:
                  project: pulumi.Input[Optional[_builtins.str]] = None,
                  refuse: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  requests_per_minute: pulumi.Input[Optional[_builtins.int]] = None,
+                 trusted_roots: pulumi.Input[Optional[_builtins.str]] = None,
                  user_project_override: pulumi.Input[Optional[_builtins.bool]] = None):
         """
         The set of arguments for constructing a Provider resource.
@@ -44,14 +45,15 @@ class ProviderArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] default_labels: Labels for every resource. A resource's own `labels` win.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: The `deletionPolicy` of resources that set none.
         :param pulumi.Input[_builtins.str] endpoint: Another address for the API, with or without `/v1/`. Plain HTTP is for loopback only, and gets only credentials that were given explicitly. Also read from `GOOGLE_CERTIFICATE_MANAGER_CUSTOM_ENDPOINT`.
-        :param pulumi.Input[_builtins.int] expiry_warning_days: How many days before a certificate expires to start warning. The default is 30.
+        :param pulumi.Input[_builtins.int] expiry_warning_days: How many days before a certificate expires to start warning. The default is 30, or a third of its lifetime if that is less.
         :param pulumi.Input[_builtins.str] iam_credentials_custom_endpoint: Another address for the IAM Credentials API, which impersonation calls. It needs JSON `credentials`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_labels: Unanchored regular expressions. A label whose key matches one is never compared, overwritten or imported.
         :param pulumi.Input[_builtins.str] impersonate_service_account: The e-mail address of a service account to act as. Also read from `GOOGLE_IMPERSONATE_SERVICE_ACCOUNT`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] impersonate_service_account_delegates: The chain of service accounts through which to impersonate.
         :param pulumi.Input[_builtins.str] project: The default project, by id or number. Without it, new resources take the first of `GOOGLE_PROJECT`, `GOOGLE_CLOUD_PROJECT`, `GCLOUD_PROJECT` and `CLOUDSDK_CORE_PROJECT`; a project from the environment never moves an existing one.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
         :param pulumi.Input[_builtins.int] requests_per_minute: The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
+        :param pulumi.Input[_builtins.str] trusted_roots: Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
         :param pulumi.Input[_builtins.bool] user_project_override: Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.
         """
         if access_token is not None:
@@ -82,6 +84,8 @@ class ProviderArgs:
             pulumi.set(__self__, "refuse", refuse)
         if requests_per_minute is not None:
             pulumi.set(__self__, "requests_per_minute", requests_per_minute)
+        if trusted_roots is not None:
+            pulumi.set(__self__, "trusted_roots", trusted_roots)
         if user_project_override is not None:
             pulumi.set(__self__, "user_project_override", user_project_override)
 
@@ -161,7 +165,7 @@ class ProviderArgs:
     @pulumi.getter(name="expiryWarningDays")
     def expiry_warning_days(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many days before a certificate expires to start warning. The default is 30.
+        How many days before a certificate expires to start warning. The default is 30, or a third of its lifetime if that is less.
         """
         return pulumi.get(self, "expiry_warning_days")
 
@@ -233,7 +237,7 @@ class ProviderArgs:
     @pulumi.getter
     def refuse(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+        The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
         """
         return pulumi.get(self, "refuse")
 
@@ -252,6 +256,18 @@ class ProviderArgs:
     @requests_per_minute.setter
     def requests_per_minute(self, value: pulumi.Input[Optional[_builtins.int]]):
         pulumi.set(self, "requests_per_minute", value)
+
+    @_builtins.property
+    @pulumi.getter(name="trustedRoots")
+    def trusted_roots(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
+        """
+        return pulumi.get(self, "trusted_roots")
+
+    @trusted_roots.setter
+    def trusted_roots(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "trusted_roots", value)
 
     @_builtins.property
     @pulumi.getter(name="userProjectOverride")
@@ -286,6 +302,7 @@ class Provider(pulumi.ProviderResource):
                  project: pulumi.Input[Optional[_builtins.str]] = None,
                  refuse: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  requests_per_minute: pulumi.Input[Optional[_builtins.int]] = None,
+                 trusted_roots: pulumi.Input[Optional[_builtins.str]] = None,
                  user_project_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         """
@@ -299,14 +316,15 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] default_labels: Labels for every resource. A resource's own `labels` win.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: The `deletionPolicy` of resources that set none.
         :param pulumi.Input[_builtins.str] endpoint: Another address for the API, with or without `/v1/`. Plain HTTP is for loopback only, and gets only credentials that were given explicitly. Also read from `GOOGLE_CERTIFICATE_MANAGER_CUSTOM_ENDPOINT`.
-        :param pulumi.Input[_builtins.int] expiry_warning_days: How many days before a certificate expires to start warning. The default is 30.
+        :param pulumi.Input[_builtins.int] expiry_warning_days: How many days before a certificate expires to start warning. The default is 30, or a third of its lifetime if that is less.
         :param pulumi.Input[_builtins.str] iam_credentials_custom_endpoint: Another address for the IAM Credentials API, which impersonation calls. It needs JSON `credentials`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_labels: Unanchored regular expressions. A label whose key matches one is never compared, overwritten or imported.
         :param pulumi.Input[_builtins.str] impersonate_service_account: The e-mail address of a service account to act as. Also read from `GOOGLE_IMPERSONATE_SERVICE_ACCOUNT`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] impersonate_service_account_delegates: The chain of service accounts through which to impersonate.
         :param pulumi.Input[_builtins.str] project: The default project, by id or number. Without it, new resources take the first of `GOOGLE_PROJECT`, `GOOGLE_CLOUD_PROJECT`, `GCLOUD_PROJECT` and `CLOUDSDK_CORE_PROJECT`; a project from the environment never moves an existing one.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
         :param pulumi.Input[_builtins.int] requests_per_minute: The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
+        :param pulumi.Input[_builtins.str] trusted_roots: Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
         :param pulumi.Input[_builtins.bool] user_project_override: Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.
         """
         ...
@@ -347,6 +365,7 @@ class Provider(pulumi.ProviderResource):
                  project: pulumi.Input[Optional[_builtins.str]] = None,
                  refuse: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  requests_per_minute: pulumi.Input[Optional[_builtins.int]] = None,
+                 trusted_roots: pulumi.Input[Optional[_builtins.str]] = None,
                  user_project_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
         opts = pulumi.ResourceOptions.merge(_utilities.get_resource_opts_defaults(), opts)
@@ -371,6 +390,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["project"] = project
             __props__.__dict__["refuse"] = pulumi.Output.from_input(refuse).apply(pulumi.runtime.to_json) if refuse is not None else None
             __props__.__dict__["requests_per_minute"] = pulumi.Output.from_input(requests_per_minute).apply(pulumi.runtime.to_json) if requests_per_minute is not None else None
+            __props__.__dict__["trusted_roots"] = trusted_roots
             __props__.__dict__["user_project_override"] = pulumi.Output.from_input(user_project_override).apply(pulumi.runtime.to_json) if user_project_override is not None else None
         super(Provider, __self__).__init__(
             'gcpcerts',

@@ -22,6 +22,7 @@ __all__ = ['TrustConfigArgs', 'TrustConfig']
 @pulumi.input_type
 class TrustConfigArgs:
     def __init__(__self__, *,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  allowlisted_certificates: pulumi.Input[Optional[Sequence[pulumi.Input['TrustConfigAllowlistedCertificateArgs']]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
@@ -35,6 +36,7 @@ class TrustConfigArgs:
         """
         The set of arguments for constructing a TrustConfig resource.
 
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Sequence[pulumi.Input['TrustConfigAllowlistedCertificateArgs']]] allowlisted_certificates: Certificates that are accepted as they are, even when expired. At most 500.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] description: A description, for people.
@@ -46,6 +48,8 @@ class TrustConfigArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] tags: Resource Manager tags to bind at creation, such as `"123/environment": "production"`. The API never returns them, so drift is not seen.
         :param pulumi.Input[Sequence[pulumi.Input['TrustConfigTrustStoreArgs']]] trust_stores: The CAs to validate clients with. At most one store.
         """
+        if allow is not None:
+            pulumi.set(__self__, "allow", allow)
         if allowlisted_certificates is not None:
             pulumi.set(__self__, "allowlisted_certificates", allowlisted_certificates)
         if deletion_policy is not None:
@@ -66,6 +70,18 @@ class TrustConfigArgs:
             pulumi.set(__self__, "tags", tags)
         if trust_stores is not None:
             pulumi.set(__self__, "trust_stores", trust_stores)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
+
+    @allow.setter
+    def allow(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allow", value)
 
     @_builtins.property
     @pulumi.getter(name="allowlistedCertificates")
@@ -191,6 +207,7 @@ class TrustConfigArgs:
 @pulumi.input_type
 class _TrustConfigState:
     def __init__(__self__, *,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  allowlisted_certificates: pulumi.Input[Optional[Sequence[pulumi.Input['TrustConfigAllowlistedCertificateArgs']]]] = None,
                  create_time: pulumi.Input[Optional[_builtins.str]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
@@ -209,6 +226,7 @@ class _TrustConfigState:
         """
         Input properties used for looking up and filtering TrustConfig resources.
 
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Sequence[pulumi.Input['TrustConfigAllowlistedCertificateArgs']]] allowlisted_certificates: Certificates that are accepted as they are, even when expired. At most 500.
         :param pulumi.Input[_builtins.str] create_time: When the object was created, in RFC 3339.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
@@ -225,6 +243,8 @@ class _TrustConfigState:
         :param pulumi.Input[Sequence[pulumi.Input['TrustConfigTrustStoreArgs']]] trust_stores: The CAs to validate clients with. At most one store.
         :param pulumi.Input[_builtins.str] update_time: When it was last changed, in RFC 3339.
         """
+        if allow is not None:
+            pulumi.set(__self__, "allow", allow)
         if allowlisted_certificates is not None:
             pulumi.set(__self__, "allowlisted_certificates", allowlisted_certificates)
         if create_time is not None:
@@ -255,6 +275,18 @@ class _TrustConfigState:
             pulumi.set(__self__, "trust_stores", trust_stores)
         if update_time is not None:
             pulumi.set(__self__, "update_time", update_time)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
+
+    @allow.setter
+    def allow(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allow", value)
 
     @_builtins.property
     @pulumi.getter(name="allowlistedCertificates")
@@ -443,6 +475,7 @@ class TrustConfig(pulumi.CustomResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  allowlisted_certificates: pulumi.Input[Optional[Sequence[pulumi.Input[Union['TrustConfigAllowlistedCertificateArgs', 'TrustConfigAllowlistedCertificateArgsDict']]]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
@@ -478,6 +511,7 @@ class TrustConfig(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Sequence[pulumi.Input[Union['TrustConfigAllowlistedCertificateArgs', 'TrustConfigAllowlistedCertificateArgsDict']]]] allowlisted_certificates: Certificates that are accepted as they are, even when expired. At most 500.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[_builtins.str] description: A description, for people.
@@ -532,6 +566,7 @@ class TrustConfig(pulumi.CustomResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  allowlisted_certificates: pulumi.Input[Optional[Sequence[pulumi.Input[Union['TrustConfigAllowlistedCertificateArgs', 'TrustConfigAllowlistedCertificateArgsDict']]]]] = None,
                  deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
                  description: pulumi.Input[Optional[_builtins.str]] = None,
@@ -551,6 +586,7 @@ class TrustConfig(pulumi.CustomResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = TrustConfigArgs.__new__(TrustConfigArgs)
 
+            __props__.__dict__["allow"] = allow
             __props__.__dict__["allowlisted_certificates"] = allowlisted_certificates
             __props__.__dict__["deletion_policy"] = deletion_policy
             __props__.__dict__["description"] = description
@@ -578,6 +614,7 @@ class TrustConfig(pulumi.CustomResource):
     def get(resource_name: str,
             id: pulumi.Input[str],
             opts: Optional[pulumi.ResourceOptions] = None,
+            allow: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
             allowlisted_certificates: pulumi.Input[Optional[Sequence[pulumi.Input[Union['TrustConfigAllowlistedCertificateArgs', 'TrustConfigAllowlistedCertificateArgsDict']]]]] = None,
             create_time: pulumi.Input[Optional[_builtins.str]] = None,
             deletion_policy: pulumi.Input[Optional[Union[_builtins.str, 'DeletionPolicy']]] = None,
@@ -600,6 +637,7 @@ class TrustConfig(pulumi.CustomResource):
         :param str resource_name: The unique name of the resulting resource.
         :param pulumi.Input[str] id: The unique provider ID of the resource to lookup.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allow: Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
         :param pulumi.Input[Sequence[pulumi.Input[Union['TrustConfigAllowlistedCertificateArgs', 'TrustConfigAllowlistedCertificateArgsDict']]]] allowlisted_certificates: Certificates that are accepted as they are, even when expired. At most 500.
         :param pulumi.Input[_builtins.str] create_time: When the object was created, in RFC 3339.
         :param pulumi.Input[Union[_builtins.str, 'DeletionPolicy']] deletion_policy: What deleting the resource does: `DELETE` (the default), `PREVENT` or `ABANDON`. It changes nothing in the cloud, so `up` stores a new value without showing a change.
@@ -620,6 +658,7 @@ class TrustConfig(pulumi.CustomResource):
 
         __props__ = _TrustConfigState.__new__(_TrustConfigState)
 
+        __props__.__dict__["allow"] = allow
         __props__.__dict__["allowlisted_certificates"] = allowlisted_certificates
         __props__.__dict__["create_time"] = create_time
         __props__.__dict__["deletion_policy"] = deletion_policy
@@ -636,6 +675,14 @@ class TrustConfig(pulumi.CustomResource):
         __props__.__dict__["trust_stores"] = trust_stores
         __props__.__dict__["update_time"] = update_time
         return TrustConfig(resource_name, opts=opts, __props__=__props__)
+
+    @_builtins.property
+    @pulumi.getter
+    def allow(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
+        """
+        Kinds of change, such as `untrusted`, that are not refused for this resource. It changes nothing in the cloud, so `up` stores a new value without showing a change.
+        """
+        return pulumi.get(self, "allow")
 
     @_builtins.property
     @pulumi.getter(name="allowlistedCertificates")

@@ -2,23 +2,36 @@
 //!
 //! docs/architecture.md lists the contents. None of it outlives the [`Provider`](super::Provider).
 
+mod by_name;
+mod certificates;
+mod entries;
 mod listings;
 mod messages;
+mod objects;
 mod projects;
 mod resources;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use self::certificates::Certificates;
+pub use self::certificates::Planned;
+pub use self::entries::DeclaredEntry;
+use self::entries::Entries;
 use self::listings::Listings;
 use self::messages::Messages;
+use self::objects::Objects;
 use self::projects::Projects;
 pub use self::resources::Predecessor;
 use self::resources::Resources;
 use crate::call::Reporter;
+use crate::google::Name;
 
 pub struct Memory {
     pub resources: Resources,
+    pub certificates: Certificates,
+    pub entries: Entries,
+    pub objects: Objects,
     pub listings: Listings,
     pub projects: Projects,
     pub messages: Arc<Messages>,
@@ -28,10 +41,19 @@ impl Memory {
     pub fn new(reporter: Arc<dyn Reporter>) -> Self {
         Self {
             resources: Resources::default(),
+            certificates: Certificates::default(),
+            entries: Entries::default(),
+            objects: Objects::default(),
             listings: Listings::default(),
             projects: Projects::default(),
             messages: Arc::new(Messages::new(reporter)),
         }
+    }
+
+    /// Forgets what a write to `name` may have changed, whether or not the write succeeded.
+    pub fn note_write(&self, name: &Name) {
+        self.objects.forget(name);
+        self.certificates.note_written(name);
     }
 }
 

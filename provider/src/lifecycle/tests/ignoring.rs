@@ -58,7 +58,7 @@ fn a_bundle_is_its_members() {
     );
     let lines = stack.explain(store(&[&a, &c], &[]), &[]);
     assert!(
-        lines[0].starts_with("ca-added, ca-removed: trustStores[0].trustAnchors gains CN=Root"),
+        lines[0].starts_with("ca-added, ca-removed: the certificates in trustStores[0].trustAnchors change\n  gains    CN=Root"),
         "{lines:?}"
     );
 }

@@ -20,9 +20,11 @@ use crate::behaviours::{Defaults, Naming, Resource};
 use crate::google::{Name, ProjectNumbers, wire};
 use crate::kinds::Place;
 use crate::model::{Secrecy, Spelled};
-use crate::pki::PrivateKey;
+use crate::pki::{PrivateKey, Roots};
 use crate::plan::{MissingOutputs, Plan};
-use crate::safety::{Explainer, Policy, Served};
+use crate::safety::{
+    CertificateChange, Policy, Use, explain_default_labels, explain_replacement, judge_trust_config,
+};
 use crate::testing::{now, value};
 
 fn declared(name: &str) -> &'static Resource {
@@ -105,10 +107,24 @@ impl<'a> Stack<'a> {
         paths(&plan)
     }
 
-    fn explain(&self, program: Json, served: &[Served]) -> Vec<String> {
-        let explainer =
-            Explainer { resource: self.resource, plan: &self.plan(program), now: now() };
-        explainer.explain(served).iter().map(ToString::to_string).collect()
+    /// The explanations of a preview, for a certificate that is served in these ways.
+    fn explain(&self, program: Json, uses: &[Use]) -> Vec<String> {
+        let (resource, plan) = (self.resource, self.plan(program.clone()));
+        let mut explanations = Vec::from_iter(explain_replacement(resource, &plan));
+        if let Some(pair) = &resource.key_pair {
+            let (live, new) = ((&plan.current, &self.outputs), (&plan.wanted, &value(program)));
+            let change = CertificateChange::new(pair, live, new, &Roots::default(), now());
+            explanations = change.explain(explanations.pop(), uses);
+        }
+        if resource.trust_stores.is_some() {
+            explanations.push(judge_trust_config(
+                &resource.fields,
+                (&plan.current, &plan.wanted),
+                now(),
+            ));
+        }
+        explanations.extend(explain_default_labels(&plan));
+        explanations.iter().map(ToString::to_string).collect()
     }
 
     /// Reads the API's `object`, and returns the drift that the engine would show.

@@ -4,9 +4,10 @@ use rcgen::KeyPair;
 use serde_json::{Value as Json, json};
 
 use super::{NONE, Stack, declared, paths};
+use crate::behaviours::Host;
 use crate::lifecycle::planner::Purpose;
 use crate::model::Spelled;
-use crate::safety::Served;
+use crate::safety::Use;
 use crate::testing::{key, leaf};
 
 const NAMES: &[&str] = &["a.example"];
@@ -133,7 +134,8 @@ fn a_write_only_key_leaves_only_its_fingerprint() {
 #[test]
 fn each_kind_of_rotation_has_its_kinds() {
     let (stack, certificate, own) = live();
-    let (other, served) = (key(), [Served { hostname: "a.example".into(), entry: "www".into() }]);
+    let (other, served) =
+        (key(), [Use { host: Host::Name("a.example".into()), user: "www".into() }]);
     let with_issuer = certificate + &leaf(&other, &["ca.example"], (-99, 99));
     for (program, kinds) in [
         (pair(&leaf(&own, NAMES, (0, 90)), &own), "renewal"),
@@ -187,6 +189,16 @@ fn a_key_ignored_under_another_name_stays_ignored() {
         assert_eq!(stack.changes(rekeyed.clone()), NONE);
         stack.inputs = stack.accepted(rekeyed.clone()).inputs;
     }
+}
+
+#[test]
+fn a_name_in_the_common_name_alone_is_dropped() {
+    let (stack, _, key) = live();
+    let mut without_alternatives = crate::testing::params(NAMES[0], &[], (0, 90));
+    without_alternatives.subject_alt_names.clear();
+    let lines =
+        stack.explain(pair(&without_alternatives.self_signed(&key).unwrap().pem(), &key), &[]);
+    assert!(lines[0].starts_with("renewal, hostname-dropped: "), "{lines:?}");
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn each_oddity_is_read_and_matches_its_key() {
 #[test]
 fn without_alternative_names_the_common_name_stands_in() {
     let certificate = Parts::version_1(&key()).parse();
-    assert_eq!(certificate.names, ["old.example"]);
+    assert_eq!(certificate.listed_names(), ["old.example"]);
     assert_eq!(certificate.expires(), "2040-01-01T00:00:00Z");
 }
 
@@ -95,5 +95,5 @@ fn rsa_without_null_parameters_matches_its_key() {
 #[test]
 fn control_characters_never_reach_a_terminal() {
     let parts = Parts { common_name: der(0x0c, &[b"a\n\x1b[2J"]), ..Parts::version_1(&key()) };
-    assert_eq!(parts.parse().subject, "CN=a\u{fffd}\u{fffd}[2J");
+    assert_eq!(parts.parse().subject.as_str(), "CN=a\u{fffd}\u{fffd}[2J");
 }

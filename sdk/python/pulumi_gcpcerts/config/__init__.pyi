@@ -47,7 +47,7 @@ Another address for the API, with or without `/v1/`. Plain HTTP is for loopback 
 
 expiryWarningDays: Optional[int]
 """
-How many days before a certificate expires to start warning. The default is 30.
+How many days before a certificate expires to start warning. The default is 30, or a third of its lifetime if that is less.
 """
 
 iamCredentialsCustomEndpoint: Optional[str]
@@ -77,12 +77,17 @@ The default project, by id or number. Without it, new resources take the first o
 
 refuse: Optional[str]
 """
-The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
 """
 
 requestsPerMinute: Optional[int]
 """
 The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
+"""
+
+trustedRoots: Optional[str]
+"""
+Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
 """
 
 userProjectOverride: Optional[bool]

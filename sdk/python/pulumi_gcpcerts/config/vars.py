@@ -66,7 +66,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def expiry_warning_days(self) -> Optional[int]:
         """
-        How many days before a certificate expires to start warning. The default is 30.
+        How many days before a certificate expires to start warning. The default is 30, or a third of its lifetime if that is less.
         """
         return __config__.get_int('expiryWarningDays')
 
@@ -108,7 +108,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def refuse(self) -> Optional[str]:
         """
-        The kinds of change that are errors. The default is `["expired", "hostname-dropped"]`, and `[]` refuses nothing.
+        The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
         """
         return __config__.get('refuse')
 
@@ -118,6 +118,13 @@ class _ExportableConfig(types.ModuleType):
         The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
         """
         return __config__.get_int('requestsPerMinute')
+
+    @_builtins.property
+    def trusted_roots(self) -> Optional[str]:
+        """
+        Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
+        """
+        return __config__.get('trustedRoots')
 
     @_builtins.property
     def user_project_override(self) -> Optional[bool]:

@@ -44,8 +44,8 @@ impl Oracle<'_> {
             return Some(Remedy::ImportOrRename);
         }
         let mut served = intent.meaning.all("certificates").filter_map(|id| self.cloud.live(id));
-        let is_uncovered = message.contains("does not cover map entry hostname");
-        if !is_planning && is_uncovered && served.any(|live| is_narrow(&live.meaning)) {
+        let is_uncovered = message.contains("does not cover");
+        if is_uncovered && served.any(|live| is_narrow(&live.meaning)) {
             return Some(Remedy::CoverHostnames);
         }
 

@@ -67,6 +67,7 @@ impl Config {
     pub fn to_json(self) -> Value {
         let mut speller = Speller::new(self.spelling);
         json!({
+            "refuse": ["expired", "hostname-dropped"],
             "project": speller.project(HOME),
             "defaultLabels": speller.setting(json!(self.default_labels())),
             "ignoreLabels": speller.setting(json!([format!("^{IGNORED_LABELS}")])),

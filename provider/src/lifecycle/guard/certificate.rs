@@ -1,0 +1,128 @@
+//! The guard on a certificate's own writes.
+
+use super::{Failure, Guard, Moment, Object, Unread};
+use crate::behaviours::{CertificateMap, Host, Issuance, KeyPair, MapEntry};
+use crate::google::Name;
+use crate::kinds::GLOBAL;
+use crate::lifecycle::users::without_service;
+use crate::model::{Canonical, Spelled};
+use crate::plan::Plan;
+use crate::safety::{CertificateChange, ChangeKind, Explanation, Use};
+
+const DROPPED: &[ChangeKind] = &[ChangeKind::HostnameDropped];
+
+impl Guard<'_> {
+    /// A first upload makes nothing worse, so its faults are warnings.
+    pub(super) fn first_upload(
+        &self,
+        pair: &KeyPair,
+        wanted: &Canonical,
+        news: &Spelled,
+    ) -> Vec<Explanation> {
+        let (nothing, roots) =
+            ((&Canonical::Null, &Spelled::Null), &self.object.provider.policy.roots);
+        CertificateChange::new(pair, nothing, (wanted, news), roots, self.now).explain(None, &[])
+    }
+
+    pub(super) async fn certificate_change(
+        &self,
+        pair: &KeyPair,
+        plan: &Plan,
+        (outputs, news): (&Spelled, &Spelled),
+        replacement: Option<Explanation>,
+    ) -> Result<Vec<Explanation>, Failure> {
+        if !plan.replaces() {
+            self.note_planned_chain(pair, &plan.wanted);
+        }
+        let (live, roots) = ((&plan.current, outputs), &self.object.provider.policy.roots);
+        let change = CertificateChange::new(pair, live, (&plan.wanted, news), roots, self.now);
+        let mut uses = Vec::new();
+        if change.loses_coverage() {
+            // Until this certificate is issued, entries still have the ones that it replaces.
+            for name in
+                [self.object.name.clone()].into_iter().chain(Issuance::predecessors(outputs))
+            {
+                match self.uses_of(&name).await? {
+                    Ok(found) => uses.extend(found),
+                    Err(unread) => self.tolerate(unread, DROPPED).await?,
+                }
+            }
+        }
+        Ok(change.explain(replacement, &uses))
+    }
+
+    /// Lets the entries that are previewed later judge the chain that this run will write.
+    pub(super) fn note_planned_chain(&self, pair: &KeyPair, wanted: &Canonical) {
+        if self.moment == Moment::Early {
+            let Object { provider, name, .. } = self.object;
+            provider.memory.certificates.note_planned(name, pair.chain_in(wanted).as_ref());
+        }
+    }
+
+    /// The entries and proxies that serve the certificate `name` now.
+    async fn uses_of(&self, name: &Name) -> Result<Result<Vec<Use>, Unread>, Failure> {
+        let Object { provider, call, .. } = self.object;
+        let api = self.object.api();
+        let mut users = match api.get(call, name).await {
+            Ok(Some(found)) => Vec::from_iter(
+                found.texts_under(&["usedBy", "name"]).into_iter().map(without_service),
+            ),
+            Ok(None) => return Ok(Ok(Vec::new())),
+            Err(error) => {
+                return Ok(Err(Unread {
+                    error,
+                    target: name.to_string(),
+                    permission: "certs.get",
+                }));
+            }
+        };
+        // `usedBy` has not been seen in a reply of the real API, so its absence proves nothing.
+        if users.is_empty() && name.location == GLOBAL {
+            match self.entries_with(name).await {
+                Ok(entries) => users = entries,
+                Err(unread) => self.tolerate_unlisted(unread, DROPPED).await?,
+            }
+        }
+        let mut uses = Vec::new();
+        for user in users {
+            let Some(entry) = Name::parse(&user).filter(|it| it.collection == MapEntry::COLLECTION)
+            else {
+                uses.push(Use { user, host: Host::Primary });
+                continue;
+            };
+            let found = match provider.memory.listings.read(api, call, &entry).await {
+                Ok(found) => found,
+                Err(error) => {
+                    return Ok(Err(Unread {
+                        error,
+                        target: user,
+                        permission: "certmapentries.get",
+                    }));
+                }
+            };
+            let has_it = |found: &_| MapEntry::certificates(name, found).contains(name);
+            uses.extend(
+                found
+                    .filter(has_it)
+                    .as_ref()
+                    .and_then(MapEntry::host)
+                    .map(|host| Use { user, host }),
+            );
+        }
+        Ok(Ok(uses))
+    }
+
+    /// The entries of the project's maps that listed the certificate `name` a short while ago.
+    async fn entries_with(&self, name: &Name) -> Result<Vec<String>, Unread> {
+        let maps = Name { collection: CertificateMap::COLLECTION.to_owned(), ..name.clone() };
+        let mut entries = Vec::new();
+        for map in self.list(&maps.collection_path(), "certmaps.list").await?.iter() {
+            let Some(map) = map.get("name").text().and_then(Name::parse) else { continue };
+            let listed = self.entries_of(&map).await?;
+            let with_it =
+                listed.iter().filter(|entry| MapEntry::certificates(name, entry).contains(name));
+            entries.extend(with_it.filter_map(|entry| Some(entry.get("name").text()?.to_owned())));
+        }
+        Ok(entries)
+    }
+}

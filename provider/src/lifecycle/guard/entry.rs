@@ -1,0 +1,158 @@
+//! The guard on creating a map entry, and on changing its certificates.
+
+use std::time::Duration;
+
+use super::reads::RECENTLY;
+use super::{Failure, Guard, Moment, NextStep, Object, Unread};
+use crate::behaviours::{Host, MapEntry};
+use crate::google::Name;
+use crate::lifecycle::memory::Planned;
+use crate::model::{Canonical, Spelled};
+use crate::plan::Plan;
+use crate::safety::{ChangeKind, EntryChange, Explanation, Finding, Served};
+
+/// What a preview can tell of some certificates.
+struct Certificates {
+    known: Vec<Served>,
+    /// False if any is missing, or has a chain that is not known until `up`.
+    is_complete: bool,
+}
+
+impl Guard<'_> {
+    /// A new entry takes no certificate away, so it never waits.
+    pub(super) async fn new_entry(
+        &self,
+        entry: MapEntry,
+        wanted: &Canonical,
+    ) -> Result<Option<Explanation>, Failure> {
+        let Some(host) = &MapEntry::host(wanted) else { return Ok(None) };
+        let after = match self.certificates(entry, wanted, true).await {
+            Ok(after) => after,
+            Err(unread) => {
+                return self.tolerate(unread, &[ChangeKind::HostnameDropped]).await.map(|()| None);
+            }
+        };
+        let change =
+            EntryChange { entry: &self.object.name, host, before: &[], after: &after.known };
+        let mut explanation = change.explain(false);
+        if after.is_complete {
+            match self.hidden_entry(entry, host, &after.known).await {
+                Ok(finding) => explanation.add_findings(finding),
+                Err(unread) => self.tolerate(unread, &[]).await?,
+            }
+        }
+        Ok(Some(explanation))
+    }
+
+    pub(super) async fn entry_change(
+        &self,
+        entry: MapEntry,
+        plan: &Plan,
+        explanations: &mut Vec<Explanation>,
+    ) -> Result<NextStep, Failure> {
+        let Some(host) = &MapEntry::host(&plan.current) else { return Ok(NextStep::Write) };
+        let read = async {
+            let after = self.certificates(entry, &plan.wanted, true).await?;
+            let is_judged = after.is_complete && self.is_map_attached(RECENTLY).await?;
+            let before = self.certificates(entry, &plan.current, false);
+            let before = if is_judged { before.await?.known } else { Vec::new() };
+            Ok((before, after.known, is_judged))
+        };
+        let (before, mut after, is_judged) = match read.await {
+            Ok(read) => read,
+            Err(unread) => {
+                return self.tolerate(unread, &ChangeKind::HARMFUL).await.map(|()| NextStep::Write);
+            }
+        };
+        if !is_judged {
+            // Only whether the added certificates cover the host is judged.
+            let kept = MapEntry::certificates(&self.object.name, &plan.current);
+            after.retain(|certificate| !kept.contains(&certificate.name));
+        }
+        let change = EntryChange { entry: &self.object.name, host, before: &before, after: &after };
+        explanations.push(change.explain(is_judged));
+        Ok(self.next_step(&change, explanations).await)
+    }
+
+    /// The certificates in an entry's `inputs`. With `as_planned`, a preview takes each as it will be
+    /// when the run comes to the entry.
+    async fn certificates(
+        &self,
+        entry: MapEntry,
+        inputs: &Canonical,
+        as_planned: bool,
+    ) -> Result<Certificates, Unread> {
+        let Object { provider, name, .. } = self.object;
+        let (roots, mut known) = (&provider.policy.roots, Vec::new());
+        let mut is_complete = !inputs.get(MapEntry::CERTIFICATES).has_unknown();
+        for name in MapEntry::certificates(name, inputs) {
+            let planned = provider.memory.certificates.planned(&name);
+            let served = match planned.filter(|_| as_planned && self.moment == Moment::Early) {
+                Some(Planned::Chain(chain)) => Some(Served::planned(name, chain, roots, self.now)),
+                Some(Planned::Unknown) => None,
+                None => self.served(entry, name).await?,
+            };
+            is_complete &= served.is_some();
+            known.extend(served);
+        }
+        Ok(Certificates { known, is_complete })
+    }
+
+    async fn served(&self, entry: MapEntry, name: Name) -> Result<Option<Served>, Unread> {
+        let (roots, certificate) =
+            (&self.object.provider.policy.roots, self.certificate(entry, name));
+        let outputs = self.certificate_outputs(&certificate, RECENTLY).await?;
+        Ok(outputs.map(|outputs| Served::live(certificate.name, &outputs, roots, self.now)))
+    }
+
+    pub(super) fn certificate(&self, entry: MapEntry, name: Name) -> Object<'_> {
+        Object { resource: (entry.certificate)(), name, ..*self.object }
+    }
+
+    /// The outputs of a certificate, as it was at most `max_age` ago.
+    pub(super) async fn certificate_outputs(
+        &self,
+        certificate: &Object<'_>,
+        max_age: Duration,
+    ) -> Result<Option<Spelled>, Unread> {
+        let found = self.get(&certificate.name, max_age, "certs.get").await?;
+        Ok(found.map(|found| certificate.decode(&found)))
+    }
+
+    /// Finds the wildcard or `PRIMARY` entry that serves `host` now, if `new` would serve it worse.
+    async fn hidden_entry(
+        &self,
+        entry: MapEntry,
+        host: &Host,
+        new: &[Served],
+    ) -> Result<Option<Finding>, Unread> {
+        let name = &self.object.name;
+        let Some(map) = name.parent_name() else { return Ok(None) };
+        let is_beyond_doubt = new.iter().any(|it| it.is_trusted_for(host));
+        if is_beyond_doubt || host.fallbacks().is_empty() || !self.is_map_attached(RECENTLY).await?
+        {
+            return Ok(None);
+        }
+        let siblings = self.entries_of(&map).await?;
+        let with_host = |host: Host| {
+            Some((siblings.iter().find(|it| MapEntry::host(it).as_ref() == Some(&host))?, host))
+        };
+        let Some((sibling, fallback)) = host.fallbacks().into_iter().find_map(with_host) else {
+            return Ok(None);
+        };
+        for certificate in MapEntry::certificates(name, sibling) {
+            if let Some(old) = self.served(entry, certificate).await?
+                && new.iter().all(|new| new.is_worse_than(&old, host))
+            {
+                let cause = format!(
+                    "the entry for {fallback} serves this host now. This entry would hide it, and has no certificate that works yet"
+                );
+                return Ok(Some(Finding::doubt(
+                    cause,
+                    &format!("List {} among its certificates too, until one does", old.name.id),
+                )));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,172 @@
+//! Judges a change of the certificates that a map entry serves.
+
+use super::assessment::Before;
+use super::explanation::list;
+use super::{ChangeKind, Explanation, Finding, Served, Use};
+use crate::behaviours::{Host, MapEntry, Stage};
+use crate::google::Name;
+use crate::pki::Hostnames;
+
+/// An entry's certificates, as they are and as they will be.
+pub struct EntryChange<'a> {
+    pub entry: &'a Name,
+    pub host: &'a Host,
+    pub before: &'a [Served],
+    pub after: &'a [Served],
+}
+
+/// What must happen before the entry can do without its old certificates.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Handover {
+    /// One of these must be issued.
+    Wait(Vec<Name>),
+    /// The new certificates are issued only while the entry has them. Until then it must also keep
+    /// these old ones.
+    KeepOld(Vec<Name>),
+    /// There is no safe way.
+    Impossible(Finding),
+}
+
+impl EntryChange<'_> {
+    /// The faults of the change. Those of the certificates themselves count only while a proxy
+    /// `is_attached` to the map.
+    pub fn explain(&self, is_attached: bool) -> Explanation {
+        let mut findings: Vec<_> = self.added().filter_map(|new| self.uncovered(new)).collect();
+        if is_attached {
+            for rsa_only in [false, true] {
+                findings.extend(self.faults_for_clients(rsa_only));
+            }
+            findings.extend(self.lost_names());
+        }
+        // A fault that is worse for some clients needs no second mention for the others.
+        let worse: Vec<_> =
+            findings.iter().filter(|it| it.is_worse).map(|it| it.cause.clone()).collect();
+        findings.retain(|finding| finding.is_worse || !worse.contains(&finding.cause));
+        self.explanation(findings)
+    }
+
+    /// An explanation of this change that has these faults. It is shown only if one is worse.
+    pub fn explanation(&self, findings: Vec<Finding>) -> Explanation {
+        let ids = |side: &[Served]| list(&Vec::from_iter(side.iter().map(|it| &it.name.id)));
+        let mut explanation = Explanation::new(self.host, String::new());
+        if findings.iter().any(|finding| finding.is_worse) {
+            explanation.summary = format!("the entry for {} would not work", self.host);
+            match self.before {
+                [] => explanation.add_detail("serves", ids(self.after)),
+                before => explanation.add_comparison("serves", ids(before), ids(self.after)),
+            }
+        }
+        explanation.add_findings(findings);
+        explanation
+    }
+
+    /// `None` unless the change takes away the entry's last usable certificate while no new one is
+    /// issued.
+    pub fn handover(&self) -> Option<Handover> {
+        let mut old: Vec<_> = self.before.iter().filter(|it| it.is_usable_for(self.host)).collect();
+        if old.is_empty() || self.after.iter().any(Served::is_issued) {
+            return None;
+        }
+        let pending: Vec<_> =
+            self.after.iter().filter(|it| it.stage == Stage::Provisioning).collect();
+        let is_stuck = |new: &&Served| new.needs_entry && !includes(self.before, new);
+        let room = MapEntry::MOST_CERTIFICATES.saturating_sub(self.after.len());
+        let names = |some: &[&Served]| some.iter().map(|it| it.name.clone()).collect();
+        Some(if pending.is_empty() {
+            Handover::Impossible(self.not_issued("Fix the cause that it reports, and replace it"))
+        } else if room > 0 && pending.iter().any(is_stuck) {
+            // If there is not room for all, RSA serves more clients.
+            old.sort_by_key(|it| (!it.works_for(self.host), !it.is_rsa()));
+            old.truncate(room);
+            Handover::KeepOld(names(&old))
+        } else if pending.iter().all(is_stuck) {
+            Handover::Impossible(self.not_issued(
+                "Google issues it only while the entry has it, and an entry has room for four. \
+                 List at most three, so that the old certificate can stay until then",
+            ))
+        } else {
+            Handover::Wait(names(&pending))
+        })
+    }
+
+    /// The fault of writing the change without a [handover](Self::handover).
+    pub fn not_issued(&self, remedy: &str) -> Finding {
+        let status = |it: &Served| {
+            let stage = if it.stage == Stage::Failed { "has FAILED" } else { "is not issued yet" };
+            format!("certificate {} {stage}", it.name.id)
+        };
+        let cause = list(&Vec::from_iter(self.after.iter().map(status)));
+        Finding::new(
+            ChangeKind::NotIssued,
+            true,
+            format!("{cause}, so {} would have none", self.host),
+            remedy,
+        )
+    }
+
+    fn added(&self) -> impl Iterator<Item = &Served> {
+        self.after.iter().filter(|new| !includes(self.before, new))
+    }
+
+    fn uncovered(&self, new: &Served) -> Option<Finding> {
+        let Host::Name(host) = self.host else { return None };
+        let names = list(&Vec::from_iter(new.hostnames.iter()));
+        let cause =
+            format!("certificate {} does not cover {host}. Its names are: {names}", new.name.id);
+        let remedy = match new.is_planned {
+            true => "Add the host to the certificate's subject alternative names",
+            false => {
+                "Add the host to the certificate's subject alternative names. If this program already \
+                 does, refer to the certificate by its `id` or use dependsOn, so that it is written first"
+            }
+        };
+        (!new.covers(self.host))
+            .then(|| Finding::new(ChangeKind::HostnameDropped, true, cause, remedy))
+    }
+
+    /// What gets worse for clients that take only RSA, or for those that take ECDSA too.
+    fn faults_for_clients(&self, rsa_only: bool) -> Vec<Finding> {
+        let (before, after) = (offered(self.before, rsa_only), offered(self.after, rsa_only));
+        let is_among = |side: &[&Served], one: &Served| side.iter().any(|it| it.name == one.name);
+        let new: Vec<_> = after.iter().filter(|it| !is_among(&before, it)).collect();
+        let removed: Vec<_> = before.iter().filter(|it| !is_among(&after, it)).collect();
+        // A new certificate takes clients from those that go or, if none goes, from any old one.
+        // If none is new, those that stay take the clients of those that go.
+        let (taking, losing) = match (new.is_empty(), removed.is_empty()) {
+            (false, true) => (new, before.iter().collect()),
+            (false, false) => (new, removed),
+            (true, false) => (after.iter().collect(), removed),
+            (true, true) => return Vec::new(),
+        };
+        let mut baselines: Vec<_> =
+            losing.iter().filter(|it| it.covers(self.host)).map(|it| it.as_before()).collect();
+        if baselines.is_empty() {
+            baselines.push(Before::Nothing);
+        }
+        taking.iter().flat_map(|new| baselines.iter().flat_map(|old| new.faults(*old))).collect()
+    }
+
+    /// The names that a `PRIMARY` entry loses.
+    fn lost_names(&self) -> Option<Finding> {
+        let names = |side: Vec<&Served>| {
+            side.iter().flat_map(|it| it.hostnames.iter()).collect::<Hostnames>()
+        };
+        let old = names(self.before.iter().filter(|it| it.is_usable_for(self.host)).collect());
+        let has_issued = self.after.iter().any(Served::is_issued);
+        let new = names(self.after.iter().filter(|it| it.is_issued() || !has_issued).collect());
+        let primary = Use { user: self.entry.to_string(), host: Host::Primary };
+        primary.loss(&old, &new).filter(|_| *self.host == Host::Primary)
+    }
+}
+
+/// The certificates that Google may choose for a client. It prefers ECDSA where the client takes
+/// it. It then prefers the smaller, which is not exact enough to rely on.
+fn offered(certificates: &[Served], rsa_only: bool) -> Vec<&Served> {
+    let (rsa, ecdsa): (Vec<_>, Vec<_>) =
+        certificates.iter().filter(|it| it.is_issued()).partition(|it| it.is_rsa());
+    if rsa_only || ecdsa.is_empty() { rsa } else { ecdsa }
+}
+
+fn includes(certificates: &[Served], one: &Served) -> bool {
+    certificates.iter().any(|it| it.name == one.name)
+}

@@ -1,0 +1,71 @@
+//! Describes how one uploaded chain differs from the one before it.
+
+use super::assessment::Assessment;
+use super::certificate::compare_names;
+use super::explanation::{list, short};
+use super::{ChangeKind, Explanation, Finding};
+use crate::pki::{Certificate, Trust};
+
+/// `findings` are the new chain's faults. A chain that is worse is not called a renewal.
+pub(super) fn explain_rotation(
+    field: &str,
+    old: &Assessment,
+    new: &Assessment,
+    findings: &[Finding],
+) -> Explanation {
+    let (before, after) = (old.chain.leaf(), new.chain.leaf());
+    let is_same_leaf = before.fingerprint == after.fingerprint;
+    let is_older = (after.not_before, after.not_after) < (before.not_before, before.not_after);
+    let is_unusable =
+        findings.iter().any(|it| it.is_worse && it.kind != Some(ChangeKind::HostnameDropped));
+    let what = match (is_older, before.key == after.key) {
+        _ if is_same_leaf => "keeps its leaf, with other issuers",
+        (true, true) => "is older than the live certificate",
+        (true, false) => "is older than the live certificate, with another key",
+        (false, true) => "is a new certificate for the same key",
+        (false, false) => "is a new certificate with a new key",
+    };
+    let mut explanation = Explanation::new(field, format!("{field} {what}"));
+    for (kind, applies) in [
+        (ChangeKind::Rollback, is_older),
+        (
+            ChangeKind::Renewal,
+            !is_same_leaf && !is_older && !is_unusable && before.key == after.key,
+        ),
+        (ChangeKind::ReKey, before.key != after.key),
+        (ChangeKind::IssuerChanged, is_same_leaf || before.issuer != after.issuer),
+    ] {
+        explanation.kinds.extend(applies.then_some(kind));
+    }
+    explanation.add_detail("names", list(after.listed_names()));
+    compare_names(
+        &mut explanation,
+        &before.listed_names().iter().collect(),
+        &after.listed_names().iter().collect(),
+    );
+    let mut compare = |label, fact: fn(&Certificate) -> String| {
+        explanation.add_comparison(label, fact(before), fact(after))
+    };
+    compare("valid", |leaf| format!("{} to {}", leaf.not_before.date(), leaf.not_after.date()));
+    compare("issuer", |leaf| leaf.issuer.to_string());
+    if before.key_type != after.key_type {
+        compare("key", |leaf| leaf.key_type.map(|key| key.to_string()).unwrap_or_default());
+    }
+    explanation.add_comparison("chain", describe_chain(old), describe_chain(new));
+    explanation.add_comparison("SHA-256", short(&before.fingerprint), short(&after.fingerprint));
+    explanation
+}
+
+fn describe_chain(assessment: &Assessment) -> String {
+    let length = match assessment.chain.certificates().count() {
+        1 => "the leaf alone".to_owned(),
+        count => format!("{count} certificates"),
+    };
+    let trust = match assessment.verification.trust {
+        Trust::Trusted => "verified",
+        Trust::UnknownRoot => "no known root",
+        Trust::Broken(_) => "invalid",
+        Trust::Unverifiable(_) => "not checked",
+    };
+    format!("{length} ({trust})")
+}

@@ -1,0 +1,141 @@
+//! Only what gets worse is refused, and each fault has one kind.
+
+use rcgen::{BasicConstraints, CustomExtension, ExtendedKeyUsagePurpose, IsCa};
+use serde_json::json;
+
+use super::{Assessment, Before, HOST, Made, expire, kinds, roots, verdict};
+use crate::pki::{Chain, Roots, Usage};
+use crate::safety::{Policy, issuance_warnings};
+use crate::testing::{key, leaf, now, value};
+
+#[test]
+fn a_chain_that_contradicts_itself_or_the_live_one_is_broken_whether_or_not_its_root_is_known() {
+    let root = Made::root("Root");
+    let ca = root.ca("R1", |_| {});
+    let (live, leaf) = (ca.leaf(|_| {}) + &ca.pem, ca.leaf(|_| {}));
+    for (case, rest) in [
+        ("none", String::new()),
+        ("last year's", root.ca("R0", |_| {}).pem),
+        ("another CA's", Made::root("Other").ca("X1", |_| {}).pem),
+        ("expired", root.reissue("R1", &ca, expire)),
+        ("another key", root.ca("R1", |_| {}).pem),
+        ("no CA", root.reissue("R1", &ca, |it| it.is_ca = IsCa::NoCa)),
+        ("only the root", root.pem.clone()),
+    ] {
+        for roots in [roots(&[&root.pem]), Roots::default()] {
+            let new = leaf.clone() + &rest;
+            assert_eq!(verdict(Some(&live), &new, &roots), "chain-broken!", "{case}");
+            assert_eq!(verdict(None, &new, &roots), "chain-broken", "{case}, as a first upload");
+            let shared = ca.leaf(|_| {}) + &rest;
+            assert_eq!(verdict(Some(&shared), &new, &roots), "chain-broken", "{case}, shared");
+            assert_eq!(
+                verdict(Some(&new), &live, &roots).replace("untrusted", ""),
+                "",
+                "{case}, mended"
+            );
+        }
+    }
+    let from_next_years = root.ca("R2", |_| {}).leaf(|_| {});
+    assert_eq!(verdict(Some(&live), &from_next_years, &Roots::default()), "chain-broken!");
+}
+
+#[test]
+fn an_unknown_root_is_refused_only_over_a_chain_that_verifies() {
+    let (root, staging) = (Made::root("Root"), Made::root("Pretend").ca("S1", |_| {}));
+    let ca = root.ca("R1", |_| {});
+    let (live, known) = (ca.leaf(|_| {}) + &ca.pem, roots(&[&root.pem]));
+    let impostor = Made::root("Root").ca("R1", |_| {});
+    for new in [
+        staging.leaf(|_| {}) + &staging.pem,
+        leaf(&key(), &[HOST], (-1, 90)),
+        impostor.leaf(|_| {}) + &impostor.pem,
+    ] {
+        assert_eq!(verdict(Some(&live), &new, &known), "untrusted!");
+        assert_eq!(verdict(None, &new, &known), "untrusted");
+    }
+    let other_root = staging.leaf(|_| {}) + &staging.pem;
+    assert_eq!(verdict(Some(&live), &other_root, &Roots::default()), "untrusted");
+    assert_eq!(verdict(Some(&live), &other_root, &roots(&[&root.pem, &staging.pem])), "");
+    assert_eq!(verdict(None, &other_root, &Roots::default()), "");
+}
+
+#[test]
+fn ordinary_changes_of_chain_pass() {
+    let (old_root, root) = (Made::root("Old"), Made::root("Root"));
+    let (ca, next) = (root.ca("R1", |_| {}), root.ca("R2", |_| {}));
+    let short = || ca.leaf(|_| {}) + &ca.pem;
+    let known = roots(&[&root.pem]);
+    for roots in [&known, &Roots::default()] {
+        for (live, new) in [
+            (short(), short() + &root.pem),
+            (short() + &root.pem, short()),
+            (short(), next.leaf(|_| {}) + &next.pem),
+            (short(), short() + &root.reissue("R1", &ca, expire)),
+            (root.leaf(|_| {}) + &root.pem, root.leaf(|_| {})),
+            (short() + &root.pem, root.leaf(|_| {})),
+        ] {
+            assert_eq!(verdict(Some(&live), &new, roots), "");
+        }
+    }
+    let cross_signed = short() + &old_root.reissue("Root", &root, |_| {});
+    assert_eq!(verdict(Some(&cross_signed), &short(), &known), "");
+    assert_eq!(verdict(Some(&cross_signed), &short(), &roots(&[&old_root.pem])), "chain-broken!");
+}
+
+#[test]
+fn each_fault_of_the_leaf_has_its_one_kind() {
+    let root = Made::root("Root");
+    let (live, known) = (root.leaf(|_| {}), roots(&[&root.pem]));
+    let for_clients =
+        root.leaf(|it| it.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth]);
+    let unreadable = root.leaf(|it| {
+        it.custom_extensions = vec![CustomExtension::from_oid_content(&[1, 2, 3, 4], vec![5, 0])];
+        it.custom_extensions[0].set_criticality(true);
+    });
+    for (new, expected) in [
+        (root.leaf(expire), "expired!"),
+        (for_clients.clone(), "wrong-usage!"),
+        (root.leaf(|it| it.is_ca = IsCa::Ca(BasicConstraints::Unconstrained)), "wrong-usage!"),
+        (unreadable.clone() + &root.pem, "?"),
+        (unreadable, "?"),
+    ] {
+        assert_eq!(verdict(Some(&live), &new, &known), expected);
+        assert_eq!(verdict(Some(&root.leaf(expire)), &new, &known), expected.replace('!', ""));
+    }
+    assert_eq!(verdict(Some(&root.pem), &root.pem, &known), "", "a self-signed CA may be a leaf");
+
+    let as_client =
+        |pem: &str| Assessment::new(Chain::parse(pem).unwrap(), Usage::Client, &known, now());
+    let for_servers =
+        root.leaf(|it| it.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth]);
+    assert_eq!(kinds(&as_client(&for_clients).faults(Before::Unseen)), "");
+    assert_eq!(kinds(&as_client(&for_servers).faults(Before::Unseen)), "wrong-usage!");
+}
+
+#[test]
+fn the_warning_period_is_a_third_of_a_short_lifetime() {
+    let is_expiring = |days, policy: &Policy| {
+        policy.is_expiring(Chain::parse(&leaf(&key(), &[HOST], days)).unwrap().leaf(), now())
+    };
+    let cases = [(-1, 5), (-5, 1), (-22, 25), (-33, 14), (-300, 31), (-300, 29)];
+    assert_eq!(
+        cases.map(|days| is_expiring(days, &Policy::default())),
+        [false, true, false, true, false, true]
+    );
+    let set = Policy { expiry_warning: Some(time::Duration::days(30)), ..Policy::default() };
+    assert!(is_expiring((-1, 5), &set));
+}
+
+#[test]
+fn google_is_late_under_fourteen_days_or_five_with_a_private_ca() {
+    let is_late = |days, config: &str| {
+        let managed = json!({"state": "ACTIVE", "issuanceConfig": config});
+        let live =
+            json!({"managed": managed, "pemCertificate": leaf(&key(), &[HOST], (-20, days))});
+        issuance_warnings(&value(live), now()).iter().any(|warning| warning.contains("late"))
+    };
+    assert_eq!(
+        [is_late(15, ""), is_late(13, ""), is_late(6, "ca"), is_late(4, "ca")],
+        [false, true, false, true]
+    );
+}

@@ -1,0 +1,134 @@
+//! Judges a change of the CAs that a trust config accepts clients from.
+
+use std::collections::BTreeSet;
+
+use time::OffsetDateTime;
+
+use super::explanation::short;
+use super::{ChangeKind, Explanation, Finding};
+use crate::behaviours::TrustStores;
+use crate::model::{Canonical, Field, Kind, Path};
+use crate::pki::Certificate;
+use crate::plan::keys_of_both;
+
+/// The most CAs that an explanation lists for each field that gains or loses some.
+const MOST_LISTED: usize = 10;
+
+/// Explains the change from `old` to `new`. For a new trust config, `old` is null.
+pub fn judge_trust_config(
+    fields: &[Field],
+    (old, new): (&Canonical, &Canonical),
+    now: OffsetDateTime,
+) -> Explanation {
+    let mut explanation = Explanation::default();
+    let mut changed = Vec::new();
+    for field in fields.iter().filter(|_| !old.is_null()) {
+        find_changed_sets(&field.kind, (old, new), Path::of(&[field.name]), &mut changed);
+    }
+    for path in &changed {
+        let (old, new) =
+            (TrustStores.certificates(old.at(path)), TrustStores.certificates(new.at(path)));
+        list_missing(&mut explanation, (ChangeKind::CaAdded, "gains"), &new, &old);
+        list_missing(&mut explanation, (ChangeKind::CaRemoved, "loses"), &old, &new);
+    }
+    let changed: Vec<_> = changed.iter().map(Path::to_string).collect();
+    explanation.summary = if changed.is_empty() {
+        String::new()
+    } else {
+        format!("the certificates in {} change", changed.join(" and "))
+    };
+    explanation.subject = "trust anchors".to_owned();
+    for path in TrustStores.anchor_paths(new).iter().filter(|path| !new.at(path).has_unknown()) {
+        let (old, new) =
+            (TrustStores.certificates(old.at(path)), TrustStores.certificates(new.at(path)));
+        explanation.add_findings(anchor_faults(path, &old, &new, now));
+    }
+    explanation
+}
+
+fn anchor_faults(
+    path: &Path,
+    old: &[&Certificate],
+    new: &[&Certificate],
+    now: OffsetDateTime,
+) -> Vec<Finding> {
+    let leaves = missing_from(new, old).into_iter().filter(|anchor| !anchor.may_issue());
+    let remedy = "Give the CA that issued it, or put it in allowlistedCertificates";
+    let mut faults: Vec<_> = leaves
+        .map(|leaf| {
+            Finding::doubt(
+                format!("{path} has {}, which is a leaf and not a CA", leaf.title()),
+                remedy,
+            )
+        })
+        .collect();
+    let has_valid = |anchors: &[&Certificate]| anchors.iter().any(|anchor| anchor.is_valid_at(now));
+    if let Some(latest) = new
+        .iter()
+        .max_by_key(|anchor| anchor.not_after)
+        .filter(|_| has_valid(old) && !has_valid(new))
+    {
+        let invalidity = latest.invalidity_at(now).unwrap_or_default();
+        let cause = format!("{path} would have no valid anchor: {} {invalidity}", latest.title());
+        faults.push(Finding::new(
+            ChangeKind::Expired,
+            true,
+            cause,
+            "Keep or add a CA that is valid now",
+        ));
+    }
+    faults
+}
+
+/// Finds the sets at or below `path` whose certificates differ.
+fn find_changed_sets(
+    kind: &Kind,
+    sides: (&Canonical, &Canonical),
+    path: Path,
+    found: &mut Vec<Path>,
+) {
+    let (old, new) = (sides.0.at(&path), sides.1.at(&path));
+    let inner: Vec<(&Kind, Path)> = match kind {
+        Kind::Block(block) => block.fields.iter().map(|it| (&it.kind, path.key(it.name))).collect(),
+        Kind::Map(kind) => {
+            keys_of_both(old, new).into_iter().map(|key| (&**kind, path.key(key))).collect()
+        }
+        Kind::List(kind) => (0..old.items().len().max(new.items().len()))
+            .map(|at| (&**kind, path.index(at)))
+            .collect(),
+        Kind::Set(_) if !new.has_unknown() => {
+            let differs = fingerprints(&TrustStores.certificates(old))
+                != fingerprints(&TrustStores.certificates(new));
+            return found.extend(differs.then_some(path));
+        }
+        _ => Vec::new(),
+    };
+    inner.into_iter().for_each(|(kind, path)| find_changed_sets(kind, sides, path, found));
+}
+
+fn list_missing(
+    explanation: &mut Explanation,
+    (kind, label): (ChangeKind, &'static str),
+    these: &[&Certificate],
+    those: &[&Certificate],
+) {
+    let missing = missing_from(these, those);
+    for ca in missing.iter().take(MOST_LISTED) {
+        let (expiry, fingerprint) = (ca.not_after.date(), short(&ca.fingerprint));
+        explanation.kinds.insert(kind);
+        explanation
+            .add_detail(label, format!("{} (until {expiry}, SHA-256 {fingerprint})", ca.title()));
+    }
+    if missing.len() > MOST_LISTED {
+        explanation.add_detail(label, format!("{} more", missing.len() - MOST_LISTED));
+    }
+}
+
+fn missing_from<'a>(these: &[&'a Certificate], those: &[&Certificate]) -> Vec<&'a Certificate> {
+    let those = fingerprints(those);
+    these.iter().copied().filter(|one| !those.contains(one.fingerprint.as_str())).collect()
+}
+
+fn fingerprints<'a>(certificates: &[&'a Certificate]) -> BTreeSet<&'a str> {
+    certificates.iter().map(|one| one.fingerprint.as_str()).collect()
+}
