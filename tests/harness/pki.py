@@ -107,7 +107,7 @@ def authority(name="Test Root", issuer=None):
 def pair(*names, key="first", kind="p256", days=(-10, 90), issuer=None):
     """A server certificate for `names`, valid between `days` from now. Equal calls, equal pairs."""
     names = names or ("www.example.com",)
-    alternatives = x509.SubjectAlternativeName([x509.DNSName(name) for name in names])
+    alternatives = alternative_names(*names)
     return _issue(names[0], private_key(key, kind), issuer or authority(), days, alternatives)
 
 
@@ -116,9 +116,18 @@ def renewed(*names, **options):
     return pair(*names, days=(-1, 200), **options)
 
 
-def _issue(common_name, key, issuer, days, extension):
+def custom(*extensions, name="www.example.com", key="first", days=(-1, 200), issuer=None):
+    """A certificate with exactly these extensions. Without an `issuer` it is self-signed."""
+    return _issue(name, private_key(key, "p256"), issuer, days, *extensions)
+
+
+def alternative_names(*names):
+    return x509.SubjectAlternativeName([x509.DNSName(name) for name in names])
+
+
+def _issue(common_name, key, issuer, days, *extensions):
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, common_name)])
-    certificate = (
+    builder = (
         x509.CertificateBuilder()
         .subject_name(subject)
         .issuer_name(issuer.certificate.subject if issuer else subject)
@@ -126,7 +135,7 @@ def _issue(common_name, key, issuer, days, extension):
         .serial_number(x509.random_serial_number())
         .not_valid_before(_NOW + timedelta(days=days[0]))
         .not_valid_after(_NOW + timedelta(days=days[1]))
-        .add_extension(extension, critical=False)
-        .sign(issuer.private_key if issuer else key, hashes.SHA256())
     )
-    return Pair(certificate, key, issuer)
+    for extension in extensions:
+        builder = builder.add_extension(extension, critical=False)
+    return Pair(builder.sign(issuer.private_key if issuer else key, hashes.SHA256()), key, issuer)

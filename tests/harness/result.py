@@ -1,5 +1,7 @@
 """What one Pulumi command did, read from its output, its event log and the emulator's log."""
 
+import json
+import re
 from dataclasses import dataclass
 
 # A replacement is reported as `replace`; these are its parts, and reads are not changes.
@@ -14,6 +16,11 @@ def assert_mentions(text, *words):
     """Each of `words` is in `text`, in any case."""
     missing = [word for word in words if word.lower() not in text.lower()]
     assert not missing, f"{missing} not in:\n{text}"
+
+
+def advised_allow(error):
+    """The value of `allow` that an error says would lift its refusal."""
+    return json.loads(re.search(r"`allow: (\[.*?\])`", error)[1])
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,196 @@
+"""No route by which the engine changes an entry breaks a handshake, as a real client sees."""
+
+import pytest
+
+from harness import pki
+from harness.describe import certificate, certificate_map, provider
+from harness.emulator import wait_until
+from harness.result import advised_allow, assert_mentions
+from harness.samples import HOSTNAME, authorization, authorized, entry
+from harness.site import EXPIRED, GOOD, INTERMEDIATE, RENEWED, SITES, Site, serving, upload
+from harness.stack import cli_version
+
+AUTH = authorization(domain=HOSTNAME)
+WEB = upload("web", GOOD)
+BY_DNS = authorized("next", [HOSTNAME], AUTH)
+BY_BALANCER = certificate("next", managed={"domains": [HOSTNAME]})
+
+
+def urn(stack, label):
+    return stack.state()[label]["urn"]
+
+
+def impatient(program):
+    """The program, with two seconds for each write."""
+    return [each.using(custom_timeouts={"create": "2s", "update": "2s"}) for each in program]
+
+
+def served_by(stack, emulator):
+    return [name.rpartition("/")[2] for name in emulator.get(stack.id("www"))["certificates"]]
+
+
+@pytest.mark.parametrize(
+    "route", ["renamed", "--replace", "replaceOnChanges", "provider", "trigger"]
+)
+def test_no_route_gives_an_entry_an_expired_certificate(stack, emulator, route):
+    if route == "trigger" and cli_version() < (3, 208):
+        pytest.skip("replacementTrigger needs a newer CLI")
+    options = {"replacement_trigger": "1"} if route == "trigger" else {}
+    site = Site(stack, emulator, *serving(WEB.using(**options)))
+    # The certificate allows it, which lifts nothing for the entry.
+    stale = upload("web", EXPIRED).but(allow=["expired"])
+    other = provider("other", project=emulator.project, endpoint=emulator.url)
+    if route == "provider" and cli_version() >= (3, 151):
+        pytest.skip("a change of provider replaces nothing on this CLI")
+    program = {
+        "renamed": serving(upload("renamed", EXPIRED)),
+        "--replace": serving(upload("web", EXPIRED)),
+        "replaceOnChanges": serving(stale.using(replace_on_changes=["selfManaged"])),
+        "provider": [other, *serving(upload("web", EXPIRED).using(provider=other.itself))],
+        "trigger": serving(stale.using(replacement_trigger="2")),
+    }[route]
+    flags = ["--replace", urn(stack, "web")] if route == "--replace" else []
+
+    with site.visited() as visitor:
+        refused = stack.up(*program, flags=flags, ok=False)
+        stack.up(*serving(upload("web", RENEWED)))
+
+    assert_mentions(refused.errors("www"), "expired", HOSTNAME, 'allow: ["expired"]')
+    assert visitor.leaves[HOSTNAME] == [GOOD.fingerprint, RENEWED.fingerprint]
+    assert emulator.names("certificates") == [stack.id("web")]
+
+
+@pytest.mark.parametrize("successor", [BY_DNS, BY_BALANCER], ids=["DNS", "load balancer"])
+def test_an_entry_keeps_its_certificate_until_the_next_is_issued(stack, emulator, successor):
+    site = Site(stack, emulator, AUTH, *serving(WEB))
+    (old,) = served_by(stack, emulator)
+    program = [AUTH, *serving(successor)]
+
+    with site.visited() as visitor:
+        timed_out = stack.up(*impatient(program), flags=["--parallel", "1"], ok=False)
+        new = stack.id("next").rpartition("/")[2]
+        halfway = served_by(stack, emulator)
+        resumed = stack.start_up(*program, flags=["--parallel", "1"])
+        wait_until(lambda: resumed.has_said("waiting until ACTIVE"), "the wait resumes")
+        emulator.issue(stack.id("next"))
+        resumed.finish()
+
+    assert_mentions(timed_out.errors("www"), HOSTNAME, "--parallel", "not-issued")
+    assert halfway == ([old] if successor is BY_DNS else [new, old])
+    assert served_by(stack, emulator) == [new]
+    assert len(visitor.leaves[HOSTNAME]) == 2
+    assert emulator.names("certificates") == [stack.id("next")]
+    stack.assert_settled()
+
+
+def test_a_handover_that_timed_out_can_be_undone(stack, emulator):
+    site = Site(stack, emulator, *serving(WEB))
+
+    with site.visited():
+        stack.up(*impatient(serving(BY_BALANCER)), ok=False)
+        stack.up(*serving(WEB))
+
+    assert emulator.names("certificates") == [stack.id("web")]
+
+
+def test_a_targeted_up_after_a_timed_out_wait_does_not_switch_early(stack, emulator):
+    site = Site(stack, emulator, AUTH, *serving(WEB))
+    program = impatient([AUTH, *serving(authorized("web", [HOSTNAME], AUTH))])
+    selections = [["--target", urn(stack, "www")]]
+    if cli_version() >= (3, 158):
+        selections.append(["--exclude", urn(stack, "web")])
+
+    with site.visited():
+        stack.up(*program, ok=False)
+        for flags in selections:
+            assert_mentions(stack.up(flags=flags, ok=False).errors("www"), "keeps its old")
+
+
+@pytest.mark.parametrize("how", ["adding", "allow", "waitForActive"])
+def test_an_entry_does_not_wait_if_it_need_not_or_is_told_not_to(stack, emulator, how):
+    Site(stack, emulator, AUTH, *serving(WEB))
+    program = {
+        "adding": serving(WEB, BY_DNS),
+        "allow": serving(BY_DNS, allow=["not-issued"]),
+        "waitForActive": serving(BY_DNS.but(waitForActive=False)),
+    }[how]
+
+    result = stack.up(AUTH, *impatient(program))
+
+    assert result.changes["www"] == "update"
+    assert ("not-issued" in result.warnings("www")) == (how != "adding")
+
+
+def test_a_host_is_not_dropped_behind_a_wait_that_timed_out(stack, emulator):
+    auth = authorization()
+
+    def program(*domains):
+        web = authorized("web", list(domains), auth)
+        return impatient([auth, SITES, web, entry("www", SITES, web)])
+
+    emulator.configure(issueAfterMs=0)
+    site = Site(stack, emulator, *program("*.example.com"))
+    emulator.configure(issueAfterMs=None)
+
+    with site.visited():
+        stack.up(*program("*.example.com", "example.com"), ok=False)
+        stack.refresh(ok=None)
+        refusal = stack.refusal(*program("example.com"))
+
+    assert_mentions(refusal, "hostname-dropped", HOSTNAME, "remove its entry in one `up`")
+
+
+def test_the_entries_of_a_replaced_map_stay_until_the_proxy_has_moved(stack, emulator):
+    def program(parent):
+        return [parent, WEB, entry("www", parent, WEB)]
+
+    site = Site(stack, emulator, *program(certificate_map("sites")))
+
+    with site.visited():
+        preview = stack.preview(*program(certificate_map("sites", tags={"1/env": "prod"})))
+        refusals = [stack.up(ok=False).errors("www") for _ in range(2)]
+        emulator.attach(stack.id("sites"), serve=True, proxy="edge")
+        stack.up()
+
+    assert_mentions(preview.warnings("sites"), "attached", "proxy")
+    for refusal in refusals:
+        assert_mentions(refusal, "hostname-dropped", HOSTNAME, "Point the proxy")
+    assert emulator.names("certificateMaps") == [stack.id("sites")]
+    assert stack.up(certificate_map("sites", tags={"1/env": "prod"}), WEB).changes == {
+        "www": "delete"
+    }
+
+
+def test_an_entry_is_not_deleted_to_be_created_again(stack, emulator):
+    *others, www = serving(WEB)
+    site = Site(stack, emulator, *others, www.using(delete_before_replace=True))
+
+    with site.visited():
+        refused = stack.up(flags=["--replace", urn(stack, "www")], ok=False)
+
+    assert_mentions(refused.errors("www"), "hostname-dropped", "undo the replacement")
+
+
+def test_a_new_entry_that_hides_a_working_wildcard_is_a_warning(stack, emulator):
+    star = upload("star", pki.pair("*.example.com", issuer=INTERMEDIATE))
+    wildcard = [SITES, star, entry("any", SITES, star, hostname="*.example.com")]
+    Site(stack, emulator, *wildcard)
+
+    result = stack.up(*wildcard, BY_BALANCER, entry("www", SITES, BY_BALANCER))
+
+    assert_mentions(result.warnings("www"), "*.example.com", "hide")
+
+
+def test_a_check_that_cannot_read_warns_in_preview_and_stops_the_write(stack, emulator):
+    spare = upload("spare", RENEWED)
+    Site(stack, emulator, *serving(WEB), spare)
+    emulator.fault("permissionDenied", "GET", "*/certificates/*", times=0)
+
+    preview = stack.preview(*serving(spare), WEB)
+    refused = stack.up(ok=False)
+    allow = advised_allow(refused.errors("www"))
+    allowed = stack.up(*serving(spare, allow=allow), WEB)
+
+    assert_mentions(preview.warnings("www"), "cannot read")
+    assert_mentions(refused.errors("www"), "certificatemanager.certs.get")
+    assert (refused.writes, allowed.patches) == ([], {"www": ["certificates"]})
