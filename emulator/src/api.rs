@@ -101,7 +101,7 @@ impl State {
     }
 
     fn read(&self, call: &Call, name: &Name) -> Result<Value> {
-        let mut object = self.store.render(self.store.get(name)?, call.project());
+        let mut object = self.render(self.store.get(name)?, call.project());
         if call.wants_enum_numbers() {
             number_enums(name.parent.collection, &mut object);
         }
@@ -113,7 +113,7 @@ impl State {
             self.check_parent(parent)?;
         }
         let objects = self.store.under(parent).map(|object| (object.name.key(), object)).collect();
-        let mut page = listing.page(objects, |object| self.store.render(object, call.project()));
+        let mut page = listing.page(objects, |object| self.render(object, call.project()));
         if call.wants_enum_numbers() {
             page.items.iter_mut().for_each(|(_, object)| number_enums(parent.collection, object));
         }

@@ -53,8 +53,8 @@ impl Emulator {
 
     /// Every object of every project, named as its creator named it.
     pub fn objects(&self) -> Vec<Value> {
-        let store = &self.state().store;
-        store.all().map(|object| store.render(object, &object.name.parent.project)).collect()
+        let state = self.state();
+        state.store.all().map(|object| state.render(object, &object.name.parent.project)).collect()
     }
 
     /// Makes a managed certificate ACTIVE, or renews it if it is. Gives the certificate.
@@ -120,7 +120,7 @@ impl Emulator {
         let name = Name::parse(name).ok_or_else(|| ApiError::not_found(&name))?;
         let mut state = self.state();
         let object = edit(&state, state.store.get(&name)?.clone())?;
-        let rendered = state.store.render(&object, &name.parent.project);
+        let rendered = state.render(&object, &name.parent.project);
         state.store.issue_times.remove(&name.key());
         state.store.put(object);
         Ok(rendered)

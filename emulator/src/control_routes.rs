@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::api::Caller;
 use crate::call::{Call, empty};
+use crate::clock::from_ms;
 use crate::error::{ApiError, Result};
 use crate::proxies::DEFAULT_PROXY;
 use crate::wire::Read;
@@ -38,7 +39,12 @@ impl Emulator {
                 }
                 return self.attach(rest, proxy);
             }
-            ("POST", "detach") => return self.detach(rest),
+            ("POST", "detach") => {
+                return match parse(call.body()?.field("afterMs"))? {
+                    Some(ms) => self.detach_after(rest, from_ms(ms)),
+                    None => self.detach(rest),
+                };
+            }
             ("POST", "faults") => self.inject(parse(call.body()?)?),
             ("POST", "release") => self.release(),
             ("POST", "reset") => self.reset(),

@@ -72,11 +72,22 @@ impl ApiError {
         self.with_detail("ErrorInfo", info)
     }
 
-    /// Guess: the wording of each such message, but for those that a caller marks as recorded.
-    pub(crate) fn invalid(field: &str, message: impl Into<String>) -> Self {
-        let message = message.into();
-        let violations = json!({"fieldViolations": [{"field": field, "description": message}]});
-        Self::new(400, message).with_detail("BadRequest", violations)
+    /// A validation error. As in public reports, the cause is in the details alone.
+    ///
+    /// Guess: the wording of each cause, and that this is the form of any error not known to differ.
+    pub(crate) fn invalid(field: &str, cause: impl Into<String>) -> Self {
+        Self::explained(field, cause).saying("Config validation failed")
+    }
+
+    /// A validation error whose message states the cause as well.
+    pub(crate) fn explained(field: &str, cause: impl Into<String>) -> Self {
+        let cause = cause.into();
+        let violations = json!({"fieldViolations": [{"field": field, "description": cause}]});
+        Self::new(400, cause).with_detail("BadRequest", violations)
+    }
+
+    pub(crate) fn saying(self, message: &str) -> Self {
+        Self { message: message.to_owned(), ..self }
     }
 
     pub(crate) fn not_found(name: &impl fmt::Display) -> Self {
@@ -179,10 +190,22 @@ impl fmt::Display for ApiError {
 
 impl std::error::Error for ApiError {}
 
-/// Refuses `field` with `message` unless `condition` holds.
-pub(crate) fn require(condition: bool, field: &str, message: impl fmt::Display) -> Result<()> {
+/// Refuses `field` for `cause` unless `condition` holds.
+pub(crate) fn require(condition: bool, field: &str, cause: impl fmt::Display) -> Result<()> {
     match condition {
         true => Ok(()),
-        false => Err(ApiError::invalid(field, message.to_string())),
+        false => Err(ApiError::invalid(field, cause.to_string())),
+    }
+}
+
+/// As [`require`], with the cause in the error's message too.
+pub(crate) fn require_explained(
+    condition: bool,
+    field: &str,
+    cause: impl fmt::Display,
+) -> Result<()> {
+    match condition {
+        true => Ok(()),
+        false => Err(ApiError::explained(field, cause.to_string())),
     }
 }

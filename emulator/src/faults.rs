@@ -36,7 +36,7 @@ pub enum Effect {
     Error {
         /// The HTTP status.
         status: u16,
-        /// The message; by default a general one.
+        /// The message; by default a general one, which for 429 and 503 is Google's own.
         message: Option<String>,
         /// The gRPC code's name; by default the one that usually goes with `status`.
         rpc_status: Option<String>,
@@ -89,7 +89,7 @@ pub enum Effect {
     FailOperation {
         /// The gRPC code; by default 13, `INTERNAL`.
         code: Option<u8>,
-        /// The message; by default a general one.
+        /// The message; by default a general one, which for code 3 comes with a field violation.
         message: Option<String>,
         /// Whether the write takes effect all the same.
         #[serde(default)]

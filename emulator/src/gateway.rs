@@ -82,8 +82,7 @@ impl Emulator {
                 response
             }
             Effect::FailOperation { code, message, applied, echo } => {
-                let message = message.unwrap_or_else(|| "an internal error has occurred".into());
-                let error = ApiError::from_grpc(code.unwrap_or(13), message);
+                let error = operation_failure(code.unwrap_or(13), message);
                 let error = if echo { echoing(error, call) } else { error };
                 self.proceed(call, Fate::Fails { error, applied })
             }
@@ -169,10 +168,22 @@ fn refusal(error: ApiError, retry_after: Option<u32>) -> Response<Bytes> {
 
 fn injected(status: u16, message: Option<String>) -> ApiError {
     let general = match status {
+        429 => "Resource has been exhausted (e.g. check quota).",
         503 => "The service is currently unavailable.",
         _ => "The emulator injected this error.",
     };
     ApiError::new(status, message.unwrap_or_else(|| general.to_owned()))
+}
+
+fn operation_failure(grpc_code: u8, message: Option<String>) -> ApiError {
+    const INVALID_ARGUMENT: u8 = 3;
+    match (grpc_code, message) {
+        (_, Some(message)) => ApiError::from_grpc(grpc_code, message),
+        (INVALID_ARGUMENT, None) => {
+            ApiError::invalid("name", "the emulator injected this violation")
+        }
+        (_, None) => ApiError::from_grpc(grpc_code, "an internal error has occurred"),
+    }
 }
 
 /// Adds the request to the message, as JSON text, and to the details, with its strings as sent.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::authority::{Authority, Order};
 use crate::clock::rfc3339;
-use crate::error::{ApiError, Result, require};
+use crate::error::{ApiError, Result, require_explained};
 use crate::resources::authorizes;
 use crate::store::Object;
 use crate::wire::{Read, seconds, set};
@@ -101,7 +101,7 @@ impl State {
         let managed = managed_block(&mut object)?;
         let fails = |domain: &str| failure.domain.as_ref().is_none_or(|only| only == domain);
         let is_known = failure.domain.is_none() || managed.texts("domains").any(fails);
-        require(is_known, "domain", "the certificate has no such domain")?;
+        require_explained(is_known, "domain", "the certificate has no such domain")?;
 
         let now = self.clock.now();
         let attempt = |domain| match fails(domain) {

@@ -122,6 +122,7 @@ impl Emulator {
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         state.end_due_operations();
         state.issue_due_certificates();
+        state.detach_due_maps();
         state
     }
 }

@@ -43,6 +43,15 @@ struct Arguments {
     /// Drop labels whose value is empty from whatever is created or updated
     #[arg(long)]
     drop_empty_labels: bool,
+    /// Milliseconds for which a deleted DNS authorization still blocks a new one for its domain
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    authorization_linger_ms: u32,
+    /// Leave `usedBy` out of certificates
+    #[arg(long)]
+    omit_used_by: bool,
+    /// Refuse a rotation that changes a certificate's names
+    #[arg(long)]
+    refuse_name_changes: bool,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -73,6 +82,9 @@ async fn run(arguments: Arguments) -> std::io::Result<()> {
     });
     let mut options = emulator.options();
     options.drop_empty_labels = arguments.drop_empty_labels;
+    options.authorization_linger_ms = arguments.authorization_linger_ms;
+    options.omit_used_by = arguments.omit_used_by;
+    options.refuse_name_changes = arguments.refuse_name_changes;
     emulator.set_options(options);
     serve(emulator, listener).await
 }

@@ -143,7 +143,7 @@ impl State {
             return Ok(json!({"@type": "type.googleapis.com/google.protobuf.Empty"}));
         }
         let parent = &write.name.parent;
-        let mut response = self.store.render(self.store.get(&write.name)?, &parent.project);
+        let mut response = self.render(self.store.get(&write.name)?, &parent.project);
         if let Value::Object(fields) = &mut response {
             set(fields, "@type", format!("{TYPE_PREFIX}.{}", parent.collection.spec().type_name));
             // Recorded for maps and authorizations. Guess: issuance configs do the same.

@@ -19,4 +19,10 @@ use serde::{Deserialize, Serialize};
 pub struct Options {
     /// Whether a write drops the labels whose value is empty.
     pub drop_empty_labels: bool,
+    /// Milliseconds for which a deleted DNS authorization still blocks a new one for its domain.
+    pub authorization_linger_ms: u32,
+    /// Whether certificates are read without `usedBy`.
+    pub omit_used_by: bool,
+    /// Whether a rotation that changes a certificate's names gets a 400.
+    pub refuse_name_changes: bool,
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustls::server::ClientHello;
 use rustls::sign::CertifiedKey;
 use serde_json::{Value, json};
 
-use crate::error::{ApiError, Result, require};
+use crate::error::{ApiError, Result, require_explained};
 use crate::names::{Collection, Name};
 use crate::selection::select;
 use crate::tls::Listener;
@@ -76,6 +77,16 @@ impl Emulator {
         state.edit_targets(&map, Vec::clear)
     }
 
+    /// Detaches a map from all proxies once `delay` has passed, unless it is attached again first.
+    /// Gives the map as it is now.
+    pub fn detach_after(&self, map: &str, delay: Duration) -> Result<Value> {
+        let mut state = self.state();
+        let map = state.find_map(map)?;
+        let at = state.clock.now().saturating_add(delay);
+        state.store.detach_times.insert(map.key(), at);
+        Ok(state.render(state.store.get(&map)?, &map.parent.project))
+    }
+
     fn listen(&self, id: ProxyId) -> Result<Listener> {
         // The state owns the listener, so a strong reference would keep both alive for ever.
         let state = Arc::downgrade(&self.0);
@@ -85,14 +96,30 @@ impl Emulator {
 }
 
 impl State {
+    pub(crate) fn detach_due_maps(&mut self) {
+        let now = self.clock.now();
+        let due: Vec<_> = self.store.detach_times.extract_if(.., |_, at| *at <= now).collect();
+        for (key, _) in due {
+            if let Some(mut map) = self.store.find(&key).cloned() {
+                map.fields.remove("gclbTargets");
+                self.store.put(map);
+            }
+        }
+    }
+
     fn find_map(&self, map: &str) -> Result<Name> {
         let name = Name::parse(map).ok_or_else(|| ApiError::not_found(&map))?;
         self.store.get(&name)?;
-        require(name.parent.collection == Collection::Maps, "name", "not a certificate map")?;
+        require_explained(
+            name.parent.collection == Collection::Maps,
+            "name",
+            "not a certificate map",
+        )?;
         Ok(name)
     }
 
     fn attach(&mut self, map: &Name, id: &ProxyId) -> Result<Value> {
+        self.store.detach_times.remove(&map.key());
         let mut address = json!({"ipAddress": "203.0.113.1", "ports": [443]});
         if let Some(proxy) = self.proxies.0.get_mut(id) {
             proxy.map = map.clone();
@@ -121,7 +148,7 @@ impl State {
         let mut targets = object.fields.list("gclbTargets").to_vec();
         edit(&mut targets);
         set(&mut object.fields, "gclbTargets", targets);
-        let rendered = self.store.render(&object, &map.parent.project);
+        let rendered = self.render(&object, &map.parent.project);
         self.store.put(object);
         Ok(rendered)
     }

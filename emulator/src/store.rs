@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::Fields;
 use crate::error::{ApiError, Result, SERVICE};
 use crate::names::{Collection, Name, Parent, project_number};
 use crate::private_key::PrivateKey;
 use crate::wire::{Read, set};
+use crate::{Fields, State};
 
 #[derive(Clone)]
 pub(crate) struct Object {
     pub(crate) name: Name,
-    /// What a read returns, short of the fields that [`Store::render`] derives.
+    /// What a read returns, short of the fields that [`State::render`] derives.
     pub(crate) fields: Fields,
     /// The key of a certificate that is uploaded or issued. It is apart from `fields`, so that no
     /// reply can hold it.
@@ -43,6 +43,10 @@ pub(crate) struct Store {
     project_ids: HashMap<u64, String>,
     /// When the certificate under each key turns ACTIVE by itself.
     pub(crate) issue_times: BTreeMap<String, Duration>,
+    /// Until when each deleted DNS authorization keeps its domain from a new one.
+    pub(crate) lingering_claims: HashMap<String, Duration>,
+    /// When the map under each key is detached from its proxies.
+    pub(crate) detach_times: BTreeMap<String, Duration>,
 }
 
 impl Store {
@@ -68,6 +72,7 @@ impl Store {
         self.unlink(&key);
         self.objects.remove(&key);
         self.issue_times.remove(&key);
+        self.detach_times.remove(&key);
     }
 
     fn unlink(&mut self, key: &str) {
@@ -105,30 +110,6 @@ impl Store {
         })
     }
 
-    /// The object as a client reads it.
-    ///
-    /// Guess: its name has the project as the reader spelled it, be that a number.
-    pub(crate) fn render(&self, object: &Object, project: &str) -> Value {
-        let mut fields = object.fields.clone();
-        set(&mut fields, "name", object.name.under(&project));
-        match object.name.parent.collection {
-            Collection::Certificates => {
-                // Guess: `usedBy` has project numbers, and is up to date at once.
-                let key = object.name.key();
-                let users = self.holders(&key).map(|key| json!({"name": full_name(key)}));
-                set(&mut fields, "usedBy", users.collect::<Value>());
-            }
-            Collection::Entries => {
-                // Guess: an entry is ACTIVE as soon as its map is attached.
-                let map = object.name.parent.map_name().and_then(|map| self.find(&map.key()));
-                let attached = map.is_some_and(|map| map.fields.has("gclbTargets"));
-                set(&mut fields, "state", if attached { "ACTIVE" } else { "PENDING" });
-            }
-            _ => {}
-        }
-        fields.into()
-    }
-
     /// The number of a project, whose id is remembered for [`Self::project_id`].
     pub(crate) fn meet_project(&mut self, project: &str) -> u64 {
         let number = project_number(project);
@@ -143,7 +124,33 @@ impl Store {
     }
 }
 
+impl State {
+    /// The object as a client reads it.
+    ///
+    /// Guess: its name has the project as the reader spelled it, be that a number.
+    pub(crate) fn render(&self, object: &Object, project: &str) -> Value {
+        let mut fields = object.fields.clone();
+        set(&mut fields, "name", object.name.under(&project));
+        match object.name.parent.collection {
+            Collection::Certificates if !self.options.omit_used_by => {
+                // Guess: `usedBy` has project numbers, and is up to date at once.
+                let key = object.name.key();
+                let users = self.store.holders(&key).map(|key| json!({"name": full_name(key)}));
+                set(&mut fields, "usedBy", users.collect::<Value>());
+            }
+            Collection::Entries => {
+                // Guess: an entry is ACTIVE as soon as its map is attached.
+                let map = object.name.parent.map_name().and_then(|map| self.store.find(&map.key()));
+                let attached = map.is_some_and(|map| map.fields.has("gclbTargets"));
+                set(&mut fields, "state", if attached { "ACTIVE" } else { "PENDING" });
+            }
+            _ => {}
+        }
+        fields.into()
+    }
+}
+
 /// The `//service/...` form of a name.
-pub(crate) fn full_name(key: &str) -> String {
+fn full_name(key: &str) -> String {
     format!("//{SERVICE}/{key}")
 }

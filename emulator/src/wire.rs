@@ -24,7 +24,7 @@ fn decode_message(parts: &[Message], message: &Value, path: &str) -> Result<Fiel
                 "Invalid JSON payload received. Unknown name \"{key}\" at '{path}': \
                  Cannot find field."
             );
-            return Err(ApiError::invalid(path, message));
+            return Err(ApiError::explained(path, message));
         };
         if value.is_null() || matches!(kind, Type::Output(_)) {
             continue;
@@ -65,7 +65,7 @@ fn decode_value(kind: &Type, value: &Value, path: &str) -> Result<Value> {
 }
 
 fn invalid_value(path: &str) -> ApiError {
-    ApiError::invalid(path, format!("Invalid JSON payload received. Invalid value at '{path}'"))
+    ApiError::explained(path, format!("Invalid JSON payload received. Invalid value at '{path}'"))
 }
 
 /// A message is never a default: `{}` is present, though empty.

@@ -8,9 +8,9 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use crate::clock::from_ms;
-use crate::error::{ApiError, Result, require};
+use crate::error::{ApiError, Result, require, require_explained};
 use crate::names::{Collection, Name};
-use crate::store::{Object, full_name};
+use crate::store::Object;
 use crate::wire::{Read, camel_case, decode, set};
 use crate::{Fields, State, pki, resources};
 
@@ -73,7 +73,7 @@ fn parse_mask(collection: Collection, mask: &str) -> Result<Vec<String>> {
     let refused: Vec<&str> =
         mask.split(',').filter(|path| !updatable.contains(&camel_case(path).as_str())).collect();
     let message = format!("paths not permitted to be updated: {}", refused.join(", "));
-    require(refused.is_empty(), "updateMask", message)?;
+    require_explained(refused.is_empty(), "updateMask", message)?;
     Ok(mask.split(',').map(camel_case).collect())
 }
 
@@ -81,6 +81,7 @@ impl State {
     /// Checks `write` and carries it out, as of `at`.
     pub(crate) fn apply(&mut self, write: &Write, at: Duration) -> Result<()> {
         let Some(mut object) = self.outcome(write)? else {
+            resources::before_delete(self, &write.name, at);
             self.store.remove(&write.name);
             return Ok(());
         };
@@ -145,19 +146,11 @@ impl State {
         Ok(object)
     }
 
-    /// The refusal for a certificate is known from bug reports. Guess: the others follow it, and
-    /// each violation's description names one holder.
+    /// The refusal for a certificate is known from bug reports: its subject is the object that is
+    /// being deleted. Guess: the others follow it, and nothing in the error names a holder.
     fn check_unused(&self, object: &Object) -> Result<()> {
         let key = object.name.key();
-        let proxies = object.fields.list("gclbTargets").iter();
-        let violations: Vec<Value> = (self.store.holders(&key).map(|holder| full_name(holder)))
-            .chain(proxies.map(|target| target.text("targetHttpsProxy").to_owned()))
-            .map(|holder| {
-                let description = format!("resource is referenced by {holder}");
-                json!({"type": "RESOURCE_STILL_IN_USE", "subject": key, "description": description})
-            })
-            .collect();
-        if violations.is_empty() {
+        if self.store.holders(&key).next().is_none() && !object.fields.has("gclbTargets") {
             return Ok(());
         }
         let (noun, holder) = match object.name.parent.collection {
@@ -168,8 +161,10 @@ impl State {
         };
         let message =
             format!("can't delete {noun} that is referenced by a {holder} or other resources");
+        let violation =
+            json!({"type": "RESOURCE_STILL_IN_USE", "subject": key, "description": message});
         Err(ApiError::precondition(message)
-            .with_detail("PreconditionFailure", json!({"violations": violations})))
+            .with_detail("PreconditionFailure", json!({"violations": [violation]})))
     }
 }
 

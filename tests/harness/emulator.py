@@ -140,6 +140,9 @@ class Emulator:
         attached = self.control("POST", f"attach/{name}", {"serve": serve, "proxy": proxy})
         return attached["gclbTargets"][-1]["ipConfigs"][0]["ports"][0] if serve else None
 
+    def detach(self, name, after_ms=None):
+        self.control("POST", f"detach/{name}", {"afterMs": after_ms})
+
     def roots(self):
         """The root of the managed certificates, as PEM."""
         return self.control("GET", "roots")["pem"]

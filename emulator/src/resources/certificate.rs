@@ -1,10 +1,12 @@
 //! Certificates: uploaded, managed, or of a managed identity.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::{check_quota, domain, resolve};
 use crate::clock::rfc3339;
-use crate::error::{ApiError, Result, require};
+use crate::error::{ApiError, Result, require, require_explained};
 use crate::names::{Collection, Name};
 use crate::pki::Certificate;
 use crate::store::{Object, Store};
@@ -47,7 +49,11 @@ pub(super) fn upload(state: &mut State, object: &mut Object) -> Result<()> {
     const KEY: &str = "selfManaged.pemPrivateKey";
     let Object { fields, private_key, .. } = object;
     let is_managed = fields.has("managed") || fields.has("managedIdentity");
-    require(!is_managed, "updateMask", "paths not permitted to be updated: self_managed")?;
+    require_explained(
+        !is_managed,
+        "updateMask",
+        "paths not permitted to be updated: self_managed",
+    )?;
 
     let pair = fields.field("selfManaged");
     let chain = Certificate::parse_all(pair.text("pemCertificate")).unwrap_or_default();
@@ -56,15 +62,21 @@ pub(super) fn upload(state: &mut State, object: &mut Object) -> Result<()> {
     require(leaf.has_supported_key, CHAIN, "unsupported key algorithm or size")?;
     // This message is recorded.
     let key = (state.keys.parse(pair.text("pemPrivateKey")))
-        .ok_or_else(|| ApiError::invalid(KEY, "failed to parse private key"))?;
+        .ok_or_else(|| ApiError::explained(KEY, "failed to parse private key"))?;
     require(key.public_key == leaf.public_key, KEY, "private key does not match the certificate")?;
-    *private_key = Some(key.clone());
 
     // A recorded certificate with no alternative names is listed under its common name.
     let names = match leaf.dns_names.is_empty() {
         true => leaf.common_name.as_slice(),
         false => &leaf.dns_names,
     };
+    if state.options.refuse_name_changes && private_key.is_some() {
+        // Guess: the wording. Google only tells users to keep the names the same.
+        let old: BTreeSet<_> = fields.texts("sanDnsnames").map(str::to_ascii_lowercase).collect();
+        let new: BTreeSet<_> = names.iter().map(|name| name.to_ascii_lowercase()).collect();
+        require(old == new, CHAIN, "the new certificate must have the same domains as the old")?;
+    }
+    *private_key = Some(key.clone());
     set(fields, "sanDnsnames", names);
     set(fields, "expireTime", rfc3339(leaf.not_after));
     set(fields, "pemCertificate", chain.iter().map(|each| each.pem.as_str()).collect::<String>());
@@ -78,6 +90,8 @@ fn order(store: &Store, name: &Name, managed: &mut Fields) -> Result<Vec<String>
     let (by_dns, by_private_ca) = (managed.has("dnsAuthorizations"), managed.has("issuanceConfig"));
     let message = "dns_authorizations and issuance_config are mutually exclusive";
     require(!(by_dns && by_private_ca), "managed", message)?;
+    let message = "a regional certificate needs dns_authorizations or issuance_config";
+    require(name.parent.is_global() || by_dns || by_private_ca, "managed", message)?;
 
     // Guess: order and repetitions are kept, and a private CA has DNS authorization's limit.
     let domains = (managed.texts("domains").map(|each| domain::normalize(DOMAINS, each, 253)))

@@ -1,9 +1,12 @@
 //! DNS authorizations, and the record that each asks for.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::{check_quota, domain};
-use crate::error::{Result, require};
+use crate::clock::from_ms;
+use crate::error::{ApiError, Result, require};
 use crate::names::Name;
 use crate::pki::hex_sha256;
 use crate::wire::{Read, set};
@@ -33,5 +36,37 @@ pub(super) fn create(state: &mut State, name: &Name, fields: &mut Fields) -> Res
     });
     set(fields, "dnsResourceRecord", record);
     set(fields, "domain", domain);
+    check_unique(state, name, fields)?;
     check_quota(&state.store, name, "DnsAuthorizations", (1000, 300), |_| true)
+}
+
+/// Keeps the domain of an authorization that is deleted at `at` taken, for as long as is set.
+pub(super) fn linger(state: &mut State, name: &Name, at: Duration) {
+    let Ok(deleted) = state.store.get(name) else { return };
+    let until = at + from_ms(state.options.authorization_linger_ms);
+    state.store.lingering_claims.insert(claim(name, &deleted.fields), until);
+    state.store.lingering_claims.retain(|_, until| *until > at);
+}
+
+/// The status and the message are from a public report. Guess: how the tuple is spelt.
+fn check_unique(state: &State, name: &Name, fields: &Fields) -> Result<()> {
+    let (domain, kind) = (fields.text("domain"), fields.text("type"));
+    let is_held = (state.store.under(&name.parent))
+        .any(|other| other.fields.text("domain") == domain && other.fields.text("type") == kind);
+    let lingers = (state.store.lingering_claims.get(&claim(name, fields)))
+        .is_some_and(|until| state.clock.now() < *until);
+    if is_held || lingers {
+        let tuple = format!("({}, {domain}, {kind})", name.parent.number);
+        let message = format!("DNS authorization for the tuple {tuple} already exists");
+        return Err(ApiError::new(400, message));
+    }
+    Ok(())
+}
+
+/// What two authorizations may not share.
+///
+/// Guess: the location is part of it, or a domain could have certificates in one region only.
+fn claim(Name { parent, .. }: &Name, fields: &Fields) -> String {
+    let (domain, kind) = (fields.text("domain"), fields.text("type"));
+    format!("{}/{}/{domain}/{kind}", parent.number, parent.location)
 }

@@ -26,15 +26,15 @@ pub(super) fn create(store: &mut Store, name: &Name, fields: &mut Fields) -> Res
 
     // Guess: the pool need not exist, since CA Service is not emulated.
     let pool = fields.field(AUTHORITY).field(SERVICE).text("caPool");
+    let field = format!("{AUTHORITY}.{SERVICE}.caPool");
     let segments: Vec<&str> = pool.split('/').collect();
     let pool = match segments.as_slice() {
         ["projects", project, "locations", location, "caPools", id] if !segments.contains(&"") => {
+            let is_near = name.parent.is_global() || *location == name.parent.location;
+            require(is_near, &field, "a regional config needs a ca pool in its own region")?;
             format!("projects/{}/locations/{location}/caPools/{id}", store.meet_project(project))
         }
-        _ => {
-            let field = format!("{AUTHORITY}.{SERVICE}.caPool");
-            return Err(ApiError::invalid(&field, format!("invalid ca pool name \"{pool}\"")));
-        }
+        _ => return Err(ApiError::invalid(&field, format!("invalid ca pool name \"{pool}\""))),
     };
     set(fields, AUTHORITY, json!({SERVICE: {"caPool": pool}}));
     check_quota(store, name, "CertificateIssuanceConfigs", (100, 5), |_| true)

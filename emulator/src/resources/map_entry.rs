@@ -2,7 +2,7 @@
 
 use super::{check_quota, domain, resolve};
 use crate::Fields;
-use crate::error::{ApiError, Result, require};
+use crate::error::{ApiError, Result, require, require_explained};
 use crate::names::{Collection, Name};
 use crate::pki::Certificate;
 use crate::store::Store;
@@ -46,9 +46,10 @@ pub(super) fn link(store: &Store, name: &Name, fields: &mut Fields) -> Result<()
         let covered = hostname.is_empty()
             || (alternative_names(&certificate.fields).iter())
                 .any(|each| domain::covers(each, hostname));
+        // A public report quotes this message.
         let message =
             format_args!("certificate \"{key}\" does not cover map entry hostname \"{hostname}\"");
-        require(covered, CERTIFICATES, message)?;
+        require_explained(covered, CERTIFICATES, message)?;
 
         let other_users = store.holders(&key).filter(|&holder| *holder != own_key).count();
         if other_users >= MAX_USERS_OF_A_CERTIFICATE {

@@ -7,9 +7,11 @@ mod issuance_config;
 mod map_entry;
 mod trust_config;
 
+use std::time::Duration;
+
 pub(crate) use domain::authorizes;
 
-use crate::error::{ApiError, Result, require};
+use crate::error::{ApiError, Result, require, require_explained};
 use crate::names::{Collection, Name};
 use crate::store::{Object, Store};
 use crate::wire::Read;
@@ -45,20 +47,19 @@ pub(crate) fn update(state: &mut State, object: &mut Object, mask: &[String]) ->
     }
 }
 
+/// Notes what the object leaves behind when it is deleted at `at`.
+pub(crate) fn before_delete(state: &mut State, name: &Name, at: Duration) {
+    if name.parent.collection == Collection::DnsAuthorizations {
+        dns_authorization::linger(state, name, at);
+    }
+}
+
+/// The rule for ids is documented for trust configs, and users quote it from the server for others.
 fn check_name(Name { parent, id }: &Name) -> Result<()> {
-    let (pattern, matches) = match parent.collection {
-        Collection::TrustConfigs => {
-            ("[a-z0-9-]{1,63}", !id.is_empty() && is_label_text(id) && !id.contains('_'))
-        }
-        // Guess: of the two patterns that other clients state, the wider one.
-        _ => {
-            let letter_first = id.starts_with(|c: char| c.is_ascii_alphabetic());
-            let plain = id.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
-            ("[a-zA-Z][a-zA-Z0-9_-]{0,63}", letter_first && plain && id.len() <= 64)
-        }
-    };
+    let matches = !id.is_empty() && is_label_text(id) && !id.contains('_');
     let parameter = parent.collection.spec().id_parameter;
-    require(matches, parameter, format_args!("{parameter} \"{id}\" must match {pattern}"))?;
+    let cause = format_args!("{parameter} \"{id}\" must match [a-z0-9-]{{1,63}}");
+    require(matches, parameter, cause)?;
     let global_only = matches!(parent.collection, Collection::Maps | Collection::Entries);
     require(parent.is_global() || !global_only, "parent", "certificate maps must be global")
 }
@@ -110,14 +111,14 @@ fn resolve<'a>(
     (field, noun, collection): (&str, &str, Collection),
     reference: &str,
 ) -> Result<&'a Object> {
-    let refusal = |problem| ApiError::invalid(field, format!("{problem} \"{reference}\""));
+    // These two refusals are worded as in public reports.
     let name = Name::parse(reference)
         .filter(|name| name.parent.collection == collection)
-        .ok_or_else(|| refusal("invalid name".to_owned()))?;
-    if (name.parent.number, &name.parent.location)
-        != (holder.parent.number, &holder.parent.location)
-    {
-        return Err(refusal(format!("invalid {noun} name")));
-    }
-    store.find(&name.key()).ok_or_else(|| refusal(format!("{noun} doesn't exist:")))
+        .ok_or_else(|| ApiError::invalid(field, "invalid name").saying("Validation failed"))?;
+    let is_beside = (name.parent.number, &name.parent.location)
+        == (holder.parent.number, &holder.parent.location);
+    require_explained(is_beside, field, format_args!("invalid {noun} name \"{reference}\""))?;
+
+    let missing = || ApiError::invalid(field, format!("{noun} doesn't exist: \"{reference}\""));
+    store.find(&name.key()).ok_or_else(missing)
 }

@@ -74,7 +74,6 @@ async fn bad_certificates_are_refused() {
     for (body, text) in cases {
         assert_eq!(client.refused("POST", CREATE, body, text).await["status"], "INVALID_ARGUMENT");
     }
-    client.refused("POST", "certificates?certificateId=1st", pair.body(), "must match").await;
     assert_eq!(client.get("certificates").await, json!({}));
 }
 

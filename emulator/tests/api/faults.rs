@@ -46,6 +46,8 @@ async fn refusals_carry_their_headers_and_details() {
         (json!({"kind": "redirect", "location": "/elsewhere"}), 307, r#""location": "/elsewhere""#),
         (json!({"kind": "permissionDenied"}), 403, "certificatemanager.certmaps.create"),
         (json!({"kind": "apiDisabled"}), 403, "SERVICE_DISABLED"),
+        (json!({"kind": "error", "status": 429}), 429, "has been exhausted (e.g. check quota)."),
+        (json!({"kind": "error", "status": 403, "details": [{"reason": "WHY"}]}), 403, "WHY"),
         (json!({"kind": "error", "status": 409, "rpcStatus": "ABORTED"}), 409, "ABORTED"),
         (json!({"kind": "error", "status": 400, "echo": true}), 400, "Bearer sesame"),
     ] {

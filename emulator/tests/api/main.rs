@@ -3,6 +3,7 @@
 // A failed assumption in a helper should fail its test.
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::unwrap_used)]
 
+mod authorizations;
 mod certificates;
 mod command;
 mod faults;
@@ -15,3 +16,4 @@ mod serving;
 mod support;
 mod tls_client;
 mod trust;
+mod validation;

@@ -1,4 +1,7 @@
+use std::time::Duration;
+
 use serde_json::{Value, json};
+use tokio::time::sleep;
 
 use crate::support::{Client, Pair, name, numbered};
 
@@ -69,7 +72,12 @@ async fn an_attached_map_serves_and_is_held() {
     assert_eq!(client.get(ENTRY).await["state"], "ACTIVE");
     client.ok("DELETE", ENTRY, Value::Null).await;
     let error = client.refused("DELETE", "certificateMaps/m", Value::Null, "can't delete").await;
-    assert!(error["details"].to_string().contains("targetHttpsProxies/edge"));
+    let violation = json!({
+        "type": "RESOURCE_STILL_IN_USE",
+        "subject": numbered("certificateMaps/m"),
+        "description": error["message"],
+    });
+    assert_eq!(error["details"][0]["violations"], json!([violation]));
 
     client.ok("POST", &format!("/emulator/detach/{map}"), Value::Null).await;
     client.ok("DELETE", "certificateMaps/m", Value::Null).await;
@@ -82,4 +90,35 @@ async fn a_project_answers_to_its_id_and_its_number() {
     assert_eq!(client.get(&format!("/v3/{}", project["name"].as_str().unwrap())).await, project);
     assert_eq!(client.status(&format!("/v1/{}", numbered(ENTRY))).await, 200);
     assert_ne!(client.get("/v3/projects/other").await["name"], project["name"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_proxy_goes_after_a_delay_unless_it_is_attached_again() {
+    let (client, map) = (serving(), name("certificateMaps/m"));
+    for (attaches_again, state) in [(true, "ACTIVE"), (false, "PENDING")] {
+        client.0.attach(&map, "edge").unwrap();
+        client.ok("POST", &format!("/emulator/detach/{map}"), json!({"afterMs": 1000})).await;
+        sleep(Duration::from_millis(999)).await;
+        assert_eq!(client.get(ENTRY).await["state"], "ACTIVE");
+        if attaches_again {
+            client.0.attach(&map, "edge").unwrap();
+        }
+        sleep(Duration::from_millis(1)).await;
+        assert_eq!(client.get(ENTRY).await["state"], state);
+    }
+    client.0.detach_after(&map, Duration::MAX).unwrap();
+}
+
+#[tokio::test]
+async fn a_certificate_is_held_even_when_used_by_is_left_out() {
+    let client = serving();
+    client.ok("PATCH", "/emulator/settings", json!({"omitUsedBy": true})).await;
+    let update = client.ok("PATCH", "certificates/wild?updateMask=labels", json!({})).await;
+    let replies = [
+        client.get("certificates/wild").await,
+        client.get("certificates").await,
+        client.poll(&update).await,
+    ];
+    assert!(!json!(replies).to_string().contains("usedBy"));
+    client.refused("DELETE", "certificates/wild", Value::Null, "can't delete").await;
 }

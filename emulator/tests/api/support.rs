@@ -53,11 +53,13 @@ impl Client {
         self.get(&format!("/v1/{}", operation["name"].as_str().unwrap())).await
     }
 
-    /// Asserts that a call is refused with `text` in the message, and gives the error.
+    /// Asserts that a call is refused with `text` in the message or a violation, and gives the error.
     pub async fn refused(&self, method: &str, path: &str, body: Value, text: &str) -> Value {
         let (_, reply) = self.call(method, path, body).await;
-        let message = reply["error"]["message"].as_str().unwrap_or_default();
-        assert!(message.contains(text), "{method} {path}: no {text:?} in {reply}");
+        let violation = &reply["error"]["details"][0]["fieldViolations"][0];
+        let says = |words: &Value| words.as_str().is_some_and(|words| words.contains(text));
+        let is_said = says(&reply["error"]["message"]) || says(&violation["description"]);
+        assert!(is_said, "{method} {path}: no {text:?} in {reply}");
         reply["error"].clone()
     }
 
