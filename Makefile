@@ -64,7 +64,7 @@ test-dist: dist tools ## Follow docs/install.md by each route, outside the check
 
 # A PROJECT that happens to be in the environment is not an explicit choice.
 ifeq ($(origin PROJECT)$(if $(PROJECT),, empty),command line)
-live: build tools ## PROJECT=ID [ENDPOINT=URL]: test against a real project, creating and deleting objects
+live: build tools ## PROJECT=ID [ENDPOINT=URL]: test against a real project, creating and deleting objects, and write live-report.txt
 	GCPCERTS_LIVE_PROJECT="$$PROJECT" $(if $(filter command,$(origin ENDPOINT)),GCPCERTS_LIVE_ENDPOINT="$$ENDPOINT") \
 		pytest -m live -s tests/live
 else

@@ -11,6 +11,7 @@ from harness import leaks, pki
 from harness.describe import secret
 from harness.emulator import path_of, wait_until
 from harness.handshakes import Visitor, handshake
+from harness.report import Report
 from harness.samples import HOSTNAME, IDS
 from harness.stack import Stack
 
@@ -114,3 +115,20 @@ def test_a_visitor_follows_a_rotation_and_notices_a_passing_outage(emulator, por
         emulator.patch(IDS["web"], selfManaged=pki.pair(days=(-100, -5)).block)
         wait_until(lambda: visitor.failures, "a handshake fails")
         emulator.patch(IDS["web"], selfManaged=renewed.block)
+
+
+def test_a_report_holds_nothing_that_identifies_the_account():
+    token, key = leaks.watch_token("live", "an-opaque-token"), pki.pair().key
+    report = Report(token, ["acme", "acme-pools"])
+    for line, expected in [
+        (f"Bearer {token}, ya29.a0-b_c", "Bearer TOKEN, TOKEN"),
+        (f"{json.dumps(key)} and {key[:90]}", '"KEY\\n" and KEY'),
+        ("acme and acme-pools", "PROJECT and PROJECT"),
+        ("projects/415104041262/x projects/quota-1/x", "projects/NUMBER/x projects/PROJECT/x"),
+        ("'project_number:415104041262' in 1814400s", "'project_number:NUMBER' in 1814400s"),
+        ("denied to jo.doe@example.org", "denied to EMAIL"),
+        ("".join(key.splitlines()[1:-1]), "a line is left out"),
+    ]:
+        report.add(line)
+        assert expected in report.text().splitlines()[-1]
+    assert leaks.find(report.text()) == []

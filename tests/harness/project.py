@@ -8,7 +8,9 @@ import urllib.parse
 import urllib.request
 from dataclasses import dataclass
 
+from . import pki
 from .emulator import COLLECTIONS, creation_path, path_of
+from .samples import HOSTNAME
 
 GOOGLE = "https://certificatemanager.googleapis.com"
 _PAUSE = 0.2  # Keeps one caller inside the default quota of 300 calls a minute.
@@ -35,7 +37,7 @@ class Outcome:
 
 
 class Project:
-    """Every name that `name` gives starts with this run's prefix, and `sweep` deletes those."""
+    """Every name that `name` gives holds this run's prefix, and `sweep` deletes those."""
 
     def __init__(self, project, token, endpoint):
         self.id = project
@@ -45,9 +47,17 @@ class Project:
         self.is_local = urllib.parse.urlsplit(endpoint).hostname in ("127.0.0.1", "localhost")
         proxies = urllib.request.ProxyHandler({} if self.is_local else None)
         self._opener = urllib.request.build_opener(proxies)
+        self._locations = ["global"]
 
-    def name(self, collection, label):
-        return path_of(collection, f"{self.prefix}-{label}", project=self.id)
+    def name(self, collection, label, location="global", lead=""):
+        """A name of this run. `lead` goes before the prefix, for a probe of how ids may start."""
+        if location not in self._locations:
+            self._locations.append(location)
+        return path_of(collection, f"{lead}{self.prefix}-{label}", location, self.id)
+
+    def domain(self, label):
+        """A domain of this run alone, since an earlier run's authorization may linger."""
+        return f"{label}.{self.prefix}.example.com"
 
     def call(self, method, path, body=None):
         time.sleep(_PAUSE)
@@ -85,24 +95,48 @@ class Project:
     def delete(self, name):
         return self.finish(self.call("DELETE", name))
 
-    def _list(self, parent, collection):
+    def made(self, collection, label, /, **body):
+        """The name of a new object that a probe needs."""
+        name = self.name(collection, label)
+        outcome = self.create(name, **body)
+        assert outcome.ok, outcome
+        return name
+
+    def served(self, label):
+        """A new certificate, a new map and the entry between them."""
+        certificate = self.made("certificates", label, selfManaged=pki.pair().block)
+        parent = self.made("certificateMaps", label)
+        entry = f"{parent}/certificateMapEntries/entry"
+        assert self.create(entry, hostname=HOSTNAME, certificates=[certificate]).ok
+        return certificate, parent, entry
+
+    def list(self, parent, collection):
         token = ""
         while True:
             page = self.get(f"{parent}/{collection}?{urllib.parse.urlencode({'pageToken': token})}")
-            yield from (each["name"] for each in page.get(collection, []))
+            yield from page.get(collection, [])
             if not (token := page.get("nextPageToken")):
                 return
 
-    def ours(self):
-        """This run's objects, in an order in which they can be deleted."""
+    def ours(self, location="global"):
+        """This run's objects in a location, in an order in which they can be deleted."""
         for collection in COLLECTIONS:
-            for name in self._list(f"projects/{self.id}/locations/global", collection):
-                if name.rpartition("/")[2].lower().startswith(self.prefix):
-                    if collection == "certificateMaps":
-                        yield from self._list(name, "certificateMapEntries")
+            is_map = collection == "certificateMaps"
+            if is_map and location != "global":
+                continue
+            for found in self.list(f"projects/{self.id}/locations/{location}", collection):
+                name = found["name"]
+                if self.prefix in name.rpartition("/")[2].lower():
+                    if is_map:
+                        yield from (
+                            each["name"] for each in self.list(name, "certificateMapEntries")
+                        )
                     yield name
 
     def sweep(self):
-        outcomes = {name: self.delete(name) for name in list(self.ours())}
+        outcomes = {}
+        # One location at a time, so that a region that refuses a list leaves the others clean.
+        for location in self._locations:
+            outcomes |= {name: self.delete(name) for name in list(self.ours(location))}
         left = {name: str(outcome) for name, outcome in outcomes.items() if not outcome.ok}
         assert not left, f"delete these by hand: {left}"

@@ -35,7 +35,9 @@ def live_stack(tmp_path_factory, fence, project):
 def program(project):
     """Every kind of resource; the issuance config only if the user has a CA pool for it."""
     resources = all_six()
-    resources["managed"] = authorized("managed", ["example.com"], resources["auth"])
+    domain = project.domain("life")
+    resources["auth"] = resources["auth"].but(domain=domain)
+    resources["managed"] = authorized("managed", [domain], resources["auth"])
     issuance = resources.pop("issuance")
     if pool := os.environ.get("GCPCERTS_LIVE_CA_POOL"):
         resources["issuance"] = issuance.but(certificateAuthorityConfig=issued_by(pool))
@@ -46,6 +48,7 @@ def program(project):
 
 
 def test_the_life_cycle(live_stack, project):
+    """The provider's life cycle"""
     stack, resources = live_stack(), program(project)
     assert stack.up(*resources.values()).changes == dict.fromkeys(resources, "create")
     stack.assert_settled()
