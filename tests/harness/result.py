@@ -80,7 +80,7 @@ class Result:
         return "\n".join(self.messages(label, "warning"))
 
     def explanations(self, label, kind, severity=None):
-        """The lines about one resource that have `kind` among the kinds of change that they start with."""
+        """The lines about one resource that start with `kind`, among any other kinds."""
         lines = self.messages(label, severity)
         return [line for line in lines if kind in line.partition(":")[0].split(", ")]
 
