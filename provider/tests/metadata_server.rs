@@ -54,12 +54,13 @@ async fn import() -> Result<String, tonic::Status> {
     Ok(plugin.read(Request::new(request)).await?.into_inner().id)
 }
 
-/// Runs the test `name` again, against a metadata server that always answers `status`.
-fn passes_with_metadata_server(name: &str, status: &'static str) -> std::io::Result<bool> {
+/// Runs the test `name` again, against a metadata server that answers with each of `statuses` in
+/// turn, and then accepts requests without answering them.
+fn passes_with_metadata_server(name: &str, statuses: &'static [&str]) -> std::io::Result<bool> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let address = listener.local_addr()?.to_string();
     std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
+        for (status, mut stream) in statuses.iter().zip(listener.incoming().flatten()) {
             BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
             let length = TOKEN.len();
             let _ = write!(
@@ -67,6 +68,7 @@ fn passes_with_metadata_server(name: &str, status: &'static str) -> std::io::Res
                 "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{TOKEN}"
             );
         }
+        let _unanswered: Vec<_> = listener.incoming().collect();
     });
     let output = Command::new(std::env::current_exe()?)
         .args(["--exact", name])
@@ -84,9 +86,12 @@ fn passes_with_metadata_server(name: &str, status: &'static str) -> std::io::Res
 }
 
 #[tokio::test]
-async fn its_token_is_used() {
+async fn its_token_is_used_once_it_is_up() {
+    let statuses = &["503 Service Unavailable", "503 Service Unavailable", "200 OK"];
     match std::env::var_os(IS_INNER) {
-        None => assert!(passes_with_metadata_server("its_token_is_used", "200 OK").unwrap()),
+        None => assert!(
+            passes_with_metadata_server("its_token_is_used_once_it_is_up", statuses).unwrap()
+        ),
         Some(_) => assert_eq!(import().await.unwrap(), MAP),
     }
 }
@@ -95,9 +100,20 @@ async fn its_token_is_used() {
 async fn without_it_the_error_says_how_to_sign_in() {
     let name = "without_it_the_error_says_how_to_sign_in";
     if std::env::var_os(IS_INNER).is_none() {
-        return assert!(passes_with_metadata_server(name, "404 Not Found").unwrap());
+        return assert!(passes_with_metadata_server(name, &["404 Not Found"]).unwrap());
     }
     let error = import().await.unwrap_err();
     assert!(error.message().contains("gcloud auth application-default login"), "{error}");
     assert!(!error.message().contains("from-metadata"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stall_ends_after_a_minute() {
+    if std::env::var_os(IS_INNER).is_none() {
+        return assert!(passes_with_metadata_server("a_stall_ends_after_a_minute", &[]).unwrap());
+    }
+    let started = tokio::time::Instant::now();
+    let error = import().await.unwrap_err();
+    assert!(error.message().contains("the token server gave no reply"), "{error}");
+    assert_eq!(started.elapsed().as_secs(), 60);
 }

@@ -9,7 +9,8 @@ import * as utilities from "./utilities";
 
 /**
  * Proof, by a DNS record, that you control a domain. With it Google issues wildcard certificates,
- * and issues certificates before any traffic reaches them.
+ * and issues certificates before any traffic reaches them. A project can have one for each domain
+ * and type.
  *
  * ## Example Usage
  *

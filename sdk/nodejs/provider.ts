@@ -64,7 +64,7 @@ export class Provider extends pulumi.ProviderResource {
  */
 export interface ProviderArgs {
     /**
-     * An OAuth access token, which wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
+     * An OAuth access token, or the path of a file that holds one. It wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
      */
     accessToken?: pulumi.Input<string | undefined>;
     /**

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import ssl
 from urllib.parse import parse_qsl
 
 import pytest
@@ -21,12 +22,15 @@ SIGNER = pki.pair(key="service-account", kind="rsa2048")
 class TokenServer(Server):
     """Google's OAuth, STS and IAM Credentials endpoints. Each reply holds a fresh token."""
 
-    def __init__(self):
-        super().__init__(self._answer)
+    def __init__(self, tls=None):
+        super().__init__(self._answer, tls)
+        self.outages = 0
         self.lifetime = 3600
         self.issued = {}
 
     def _answer(self, request):
+        if len(self.received) <= self.outages:
+            return 503, {}
         token = leaks.new_token("issued")
         self.issued[f"Bearer {token}"] = request
         if request.path.endswith(":generateAccessToken"):
@@ -209,3 +213,66 @@ def test_a_rejected_token_a_disabled_api_and_a_missing_permission_say_what_to_do
     assert_mentions(result.errors("disabled"), "enable", "certificatemanager.googleapis.com")
     assert_mentions(result.errors("forbidden"), "certificatemanager.certmaps.create", "roles/")
     assert stack.state() == {}
+
+
+def test_an_outage_of_the_token_server_is_retried(stack, tokens):
+    tokens.outages = 2
+    stack.config["credentials"] = secret(json.dumps(tokens.user()))
+
+    (create,) = stack.up(sites()).writes
+
+    assert create.authorization in tokens.issued
+    assert len(tokens.received) == 3
+
+
+def test_a_missing_bundle_and_an_unknown_ca_are_named_and_cured_by_ssl_cert_file(stack, tmp_path):
+    def trust(name, text):
+        (tmp_path / name).write_text(text)
+        stack.env["SSL_CERT_FILE"] = str(tmp_path / name)
+
+    pair, tls = pki.pair("localhost", key="token-server"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    (tmp_path / "server.pem").write_text(pair.chain + pair.key)
+    tls.load_cert_chain(tmp_path / "server.pem")
+    with TokenServer(tls) as tokens:
+        stack.config["credentials"] = secret(json.dumps(tokens.user()))
+
+        trust("empty.pem", "")
+        result = stack.up(sites(), ok=False)
+        assert_mentions(result.errors("sites"), "CA bundle", "SSL_CERT_FILE")
+        assert "panicked" not in result.output
+
+        trust("other.pem", pki.authority("Other Root").leaf)
+        assert_mentions(stack.up(sites(), ok=False).errors(), "TLS", "localhost", "SSL_CERT_FILE")
+
+        trust("ours.pem", pki.authority().leaf)
+        assert stack.up(sites()).writes[0].authorization in tokens.issued
+
+
+def test_an_access_token_may_be_a_path_and_a_path_is_never_sent(stack, tmp_path):
+    token, file = leaks.new_token(), tmp_path / "token"
+    stack.config["accessToken"] = str(file)
+
+    result = stack.up(sites(), ok=False)
+
+    assert_mentions(result.errors(), "accessToken", "cannot be read")
+    assert result.calls == []
+    file.write_text(f"{token}\n")
+    assert {call.authorization for call in stack.up(sites()).calls} == {f"Bearer {token}"}
+
+
+def test_the_quota_project_comes_from_the_settings_then_the_environment(stack, tokens, tmp_path):
+    user = tokens.user(quota_project_id="from-file")
+    stack.env["GOOGLE_CREDENTIALS"] = written(tmp_path / "user.json", user)
+    stack.env["GOOGLE_CLOUD_QUOTA_PROJECT"] = "from-environment"
+    stack.config["billingProject"] = "payer"
+
+    result = stack.up(sites())
+
+    assert {call.user_project for call in result.calls} == {"from-environment"}
+    assert_mentions(result.warnings(), "billingProject", "userProjectOverride")
+
+    stack.env["USER_PROJECT_OVERRIDE"] = "1"
+    result = stack.up(sites().but(description="edited"))
+
+    assert {call.user_project for call in result.calls} == {"payer"}
+    assert "billingProject" not in result.warnings()

@@ -12,7 +12,9 @@ def test_lookups_read_every_page_and_write_nothing(stack, emulator):
     more = [f"more-{number}" for number in range(7)]
     for name in more:
         emulator.create(path_of("certificates", name), selfManaged=pki.renewed().block)
-    emulator.create(path_of("certificates", "far", "asia-east1"), managed={"domains": ["a.test"]})
+    proof = emulator.create(path_of("dnsAuthorizations", "far", "asia-east1"), domain="a.test")
+    managed = {"domains": ["a.test"], "dnsAuthorizations": [proof]}
+    emulator.create(path_of("certificates", "far", "asia-east1"), managed=managed)
     emulator.configure(maxPageSize=3)
 
     result = stack.up(

@@ -19,9 +19,12 @@ class Received:
 
 
 class Server:
-    """Answers each request with `answer(request) -> (status, JSON body)`, and keeps them all."""
+    """Answers each request with `answer(request) -> (status, JSON body)`, and keeps them all.
 
-    def __init__(self, answer):
+    With an `ssl.SSLContext` as `tls`, it speaks HTTPS as `localhost`.
+    """
+
+    def __init__(self, answer, tls=None):
         received = self.received = []
 
         class Handler(BaseHTTPRequestHandler):
@@ -45,6 +48,9 @@ class Server:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.host = f"127.0.0.1:{self._server.server_port}"
         self.url = f"http://{self.host}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+            self.url = f"https://localhost:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()

@@ -29,7 +29,7 @@ pub use placement::{Location, Parent};
 pub use pulumi_gcp::PulumiGcp;
 pub use resource::{Behaviour, Resource, TOKEN_PREFIX};
 pub use trust_stores::TrustStores;
-pub use usage::{Unique, UsedBy};
+pub use usage::{OwnProjectOnly, Unique, UsedBy};
 
 use crate::model::Spelled;
 

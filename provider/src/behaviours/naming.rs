@@ -1,7 +1,7 @@
 //! The `name` input, which is generated when the program gives none.
 
 use super::require;
-use crate::model::{Field, Kind, Problem, Spelled};
+use crate::model::{Canonical, Field, Kind, Problem, Spelled};
 
 pub const NAME: &str = "name";
 /// A hidden input, which is `["name"]` when the name was generated. Providers that are built on
@@ -36,16 +36,31 @@ pub enum Autonaming {
 pub fn field() -> Field {
     let about = "The short id. When left out, it is generated from the resource's logical name, \
                  which lets a replacement exist beside the object that it replaces.";
-    Field::identity(NAME, Kind::Text, about).filled_in().rule(|name| {
-        let name = name.text().unwrap_or_default();
-        let is_legal = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        require(
-            name.starts_with(|c: char| c.is_ascii_alphabetic())
-                && name.len() <= 64
-                && name.chars().all(is_legal),
-            "must start with a letter and have at most 64 letters, digits, `-` and `_`",
-        )
-    })
+    Field::identity(NAME, Kind::Text, about).filled_in().rule(plain_id).advisory(reported_id)
+}
+
+fn plain_id(name: &Canonical) -> Result<(), String> {
+    let name = name.text().unwrap_or_default();
+    let is_legal = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    // A lone `-` in a path stands for every member of a collection.
+    require(
+        name != "-" && name.len() <= 64 && name.chars().all(is_legal),
+        "must be an id such as web-cert. Use at most 63 lower-case letters, digits and `-`",
+    )
+}
+
+/// The server's rule for most collections is known only from users' reports, so it refuses nothing.
+fn reported_id(name: &Canonical) -> Result<(), String> {
+    require(
+        is_strict_id(name.text().unwrap_or_default()),
+        "is likely to be refused by Google. Use at most 63 lower-case letters, digits and `-`",
+    )
+}
+
+/// Whether `name` matches `[a-z0-9-]{0,63}`.
+pub fn is_strict_id(name: &str) -> bool {
+    let is_legal = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    name.len() <= LONGEST && name.chars().all(is_legal)
 }
 
 /// Whether the name in checked inputs was generated, so that a replacement would get another.

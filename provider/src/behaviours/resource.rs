@@ -38,6 +38,7 @@ pub struct Resource {
     pub trust_stores: Option<TrustStores>,
     pub used_by: Vec<UsedBy>,
     pub unique: &'static [&'static str],
+    pub own_project_only: bool,
     pub pulumi_gcp: Option<PulumiGcp>,
 }
 
@@ -75,6 +76,7 @@ impl Resource {
             trust_stores: None,
             used_by: Vec::new(),
             unique: &[],
+            own_project_only: false,
             pulumi_gcp: None,
         };
         resource.add_fields([naming::field(), placement::project_field(), DeletionPolicy::field()]);

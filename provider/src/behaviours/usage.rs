@@ -17,6 +17,9 @@ pub enum UsedBy {
 /// Fields whose values, taken together, no two members of the collection may share.
 pub struct Unique(pub &'static [&'static str]);
 
+/// The API takes only references into the object's own project, so each shows its number.
+pub struct OwnProjectOnly;
+
 impl Behaviour for UsedBy {
     fn attach(self, resource: &mut Resource) {
         resource.used_by.push(self);
@@ -26,5 +29,11 @@ impl Behaviour for UsedBy {
 impl Behaviour for Unique {
     fn attach(self, resource: &mut Resource) {
         resource.unique = self.0;
+    }
+}
+
+impl Behaviour for OwnProjectOnly {
+    fn attach(self, resource: &mut Resource) {
+        resource.own_project_only = true;
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::FIELDS;
-use crate::google::Source;
+use crate::google::{Source, parse_project};
 use crate::model::{Canonical, Problem, Spelled};
 use crate::plan::Reader;
 
@@ -19,6 +19,7 @@ const SETTINGS: [(&str, &[&str]); 5] = [
     ("userProjectOverride", &["USER_PROJECT_OVERRIDE"]),
 ];
 const TOKEN: &str = "GOOGLE_OAUTH_ACCESS_TOKEN";
+const QUOTA_PROJECT: &str = "GOOGLE_CLOUD_QUOTA_PROJECT";
 const CREDENTIALS: [&str; 4] = [
     "GOOGLE_CREDENTIALS",
     "GOOGLE_APPLICATION_CREDENTIALS",
@@ -33,8 +34,11 @@ pub struct Environment(HashMap<String, String>);
 impl Environment {
     /// The variables of this process.
     pub fn of_process() -> Self {
-        let names =
-            SETTINGS.iter().flat_map(|(_, names)| *names).chain(&CREDENTIALS).chain([&TOKEN]);
+        let names = SETTINGS
+            .iter()
+            .flat_map(|(_, names)| *names)
+            .chain(&CREDENTIALS)
+            .chain([&TOKEN, &QUOTA_PROJECT]);
         names.filter_map(|name| Some(((*name).to_owned(), std::env::var(name).ok()?))).collect()
     }
 
@@ -43,6 +47,7 @@ impl Environment {
         let (mut values, mut problems) = (Canonical::Null, Vec::new());
         for (setting, names) in SETTINGS.iter().filter(|(setting, _)| is_wanted(setting)) {
             let Some((name, text)) = self.first(names) else { continue };
+            let text = if *setting == "userProjectOverride" { as_boolean(text) } else { text };
             let given = Spelled::from_iter([(*setting, text.into())]);
             let (mut read, found) = Reader::new(&()).validate(&FIELDS, &given);
             values.set(setting, read.take(setting));
@@ -59,6 +64,13 @@ impl Environment {
         token.or(json)
     }
 
+    /// The quota project that Google's own libraries take from the environment.
+    pub(super) fn quota_project(&self) -> Result<Option<String>, Problem> {
+        let project = self.first(&[QUOTA_PROJECT]).map(|(_, text)| parse_project(text));
+        let project = project.transpose().map_err(|why| Problem::at(&[QUOTA_PROJECT], why))?;
+        Ok(project.map(str::to_owned))
+    }
+
     fn first(&self, names: &[&'static str]) -> Option<(&'static str, &str)> {
         let set = names.iter().filter_map(|name| Some((*name, self.0.get(*name)?.trim())));
         set.into_iter().find(|(_, text)| !text.is_empty())
@@ -68,5 +80,14 @@ impl Environment {
 impl FromIterator<(String, String)> for Environment {
     fn from_iter<I: IntoIterator<Item = (String, String)>>(variables: I) -> Self {
         Self(variables.into_iter().collect())
+    }
+}
+
+/// Turns the other spellings that Terraform takes for a boolean into `true` and `false`.
+fn as_boolean(text: &str) -> &str {
+    match text {
+        "1" | "t" | "T" | "True" | "TRUE" => "true",
+        "0" | "f" | "F" | "False" | "FALSE" => "false",
+        other => other,
     }
 }

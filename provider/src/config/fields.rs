@@ -31,8 +31,9 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         .secret(),
         text(
             "accessToken",
-            "An OAuth access token, which wins over `credentials`. Also read from \
-             `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.",
+            "An OAuth access token, or the path of a file that holds one. It wins over \
+             `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, \
+             since tokens expire.",
         )
         .secret(),
         text(

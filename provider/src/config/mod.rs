@@ -70,6 +70,7 @@ impl Config {
     /// Completes the configuration from the environment, or says all that is wrong with either.
     pub fn settings(&self, environment: &Environment) -> Result<Settings, Failure> {
         let (ambient, mut problems) = environment.read(|name| self.values.get(name).is_null());
+        problems.extend(environment.quota_project().err());
         problems.extend(self.problems.iter().cloned());
         if !problems.is_empty() {
             return Err(Failure::all(&problems));
@@ -127,12 +128,16 @@ impl Config {
             impersonation,
             user_project_override: setting("userProjectOverride").bool().unwrap_or_default(),
             billing_project: owned(setting("billingProject")),
+            ambient_quota_project: environment.quota_project().unwrap_or_default(),
         };
         let per_minute = setting("requestsPerMinute").number().unwrap_or(REQUESTS_PER_MINUTE);
         Connection {
             access,
             // It is asked once for each project, which needs no pacing.
-            resource_manager: ServiceSettings { endpoint: api.clone(), requests_per_minute: 0 },
+            resource_manager: ServiceSettings {
+                endpoint: api.for_other_services(),
+                requests_per_minute: 0,
+            },
             certificate_manager: ServiceSettings {
                 endpoint: api,
                 requests_per_minute: per_minute as u32,

@@ -68,3 +68,26 @@ fn the_first_variable_that_is_set_wins() {
     let Settings { defaults, .. } = settings(json!({}), &variables).unwrap();
     assert_eq!((defaults.project, defaults.ambient_project.as_deref()), (None, Some("second")));
 }
+
+#[test]
+fn only_a_loopback_endpoint_gets_project_look_ups() {
+    for (url, is_shared) in [("https://localhost:1", true), ("https://private.example", false)] {
+        let Settings { connection, .. } = settings(json!({"endpoint": url}), &[]).unwrap();
+        assert_eq!(connection.resource_manager.endpoint.custom_root(), is_shared.then_some(url));
+    }
+}
+
+#[test]
+fn the_override_is_spelled_as_in_terraform_and_a_billing_project_needs_it() {
+    let access = |text| {
+        let variables = [("USER_PROJECT_OVERRIDE", text), ("GOOGLE_BILLING_PROJECT", "payer")];
+        settings(json!({}), &variables).map(|settings| settings.connection.access)
+    };
+    for (text, is_on) in [("1", true), ("T", true), ("TRUE", true), ("0", false), ("", false)] {
+        let access = access(text).unwrap();
+        assert_eq!((access.user_project_override, access.warning().is_none()), (is_on, is_on));
+    }
+    assert_eq!(access("yes").err().unwrap(), ["USER_PROJECT_OVERRIDE"]);
+    let bad_quota = settings(json!({}), &[("GOOGLE_CLOUD_QUOTA_PROJECT", "My Project")]);
+    assert_eq!(bad_quota.err().unwrap(), ["GOOGLE_CLOUD_QUOTA_PROJECT"]);
+}

@@ -1,11 +1,10 @@
 //! Chooses the credentials for each request.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use google_cloud_auth::credentials::{CacheableResource, Credentials};
-use http::{Extensions, HeaderMap, HeaderValue};
+use http::{HeaderMap, HeaderValue};
 
+use super::tokens::Tokens;
 use super::{Code, Error, Impersonation, Source};
 use crate::call::{Call, Level};
 
@@ -22,18 +21,38 @@ pub struct Access {
     /// Whether to name a quota project: `billing_project`, or else the object's own.
     pub user_project_override: bool,
     pub billing_project: Option<String>,
+    /// The quota project without `user_project_override`. It wins over a credentials file's own.
+    pub ambient_quota_project: Option<String>,
 }
 
 pub(super) struct Auth {
     access: Access,
-    configured: OnceLock<Result<Credentials, String>>,
-    ambient: OnceLock<Result<Credentials, String>>,
+    configured: Tokens,
+    ambient: Tokens,
     configured_was_refused: AtomicBool,
+}
+
+impl Access {
+    /// A warning about a setting that has no effect.
+    pub fn warning(&self) -> Option<&'static str> {
+        (self.billing_project.is_some() && !self.user_project_override).then_some(
+            "gcpcerts:billingProject (or GOOGLE_BILLING_PROJECT) has no effect by itself. Set \
+             gcpcerts:userProjectOverride to true, or remove it",
+        )
+    }
+
+    /// The project whose quota a request about `project` uses, if the settings name one.
+    fn quota_project<'a>(&'a self, project: &'a str) -> Option<&'a str> {
+        match self.user_project_override {
+            true => Some(self.billing_project.as_deref().unwrap_or(project)),
+            false => self.ambient_quota_project.as_deref(),
+        }
+    }
 }
 
 impl Auth {
     pub fn new(access: Access) -> Self {
-        let (configured, ambient) = (OnceLock::new(), OnceLock::new());
+        let (configured, ambient) = Default::default();
         Self { access, configured, ambient, configured_was_refused: AtomicBool::new(false) }
     }
 
@@ -59,7 +78,7 @@ impl Auth {
     /// The headers for a request about `project`.
     pub async fn headers(&self, project: &str) -> Result<HeaderMap, Error> {
         let Access { configured, ambient, impersonation, .. } = &self.access;
-        let (source, built) = match (configured, ambient) {
+        let (source, tokens) = match (configured, ambient) {
             (Some(source), _) if !self.configured_was_refused.load(Ordering::Relaxed) => {
                 (source, &self.configured)
             }
@@ -71,26 +90,8 @@ impl Auth {
                 return Err(Error::new(Code::Other, message));
             }
         };
-        let credentials = built.get_or_init(|| source.build(impersonation.as_ref()));
-        let credentials = credentials.as_ref().map_err(|why| Error::new(Code::Other, why))?;
-        let mut headers = match credentials.headers(Extensions::new()).await {
-            Ok(CacheableResource::New { data, .. }) => data,
-            Ok(CacheableResource::NotModified) => HeaderMap::new(),
-            Err(error) => {
-                // Off Google Cloud, the search for a metadata server fails "transiently" for ever.
-                let is_retryable =
-                    error.is_transient() && !matches!(source, Source::ApplicationDefault);
-                let code = if is_retryable { Code::Unavailable } else { Code::Unauthenticated };
-                return Err(Error::new(
-                    code,
-                    source.explain_token_error(&error, impersonation.as_ref()),
-                ));
-            }
-        };
-        let payer = self.access.billing_project.as_deref().unwrap_or(project);
-        if self.access.user_project_override
-            && let Ok(payer) = HeaderValue::try_from(payer)
-        {
+        let mut headers = tokens.headers(source, impersonation.as_ref()).await?;
+        if let Some(Ok(payer)) = self.access.quota_project(project).map(HeaderValue::try_from) {
             headers.insert(QUOTA_PROJECT, payer);
         }
         Ok(headers)

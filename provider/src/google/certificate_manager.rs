@@ -1,18 +1,25 @@
 //! The client for Certificate Manager. All of its collections take the same calls.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use http::Method;
-use serde_json::value::RawValue;
 
+use super::api::Api;
 use super::polling::PollingHistory;
-use super::service::{Api, Request, Service, parse_object};
-use super::{Code, Error, Name, Operation};
+use super::service::{Request, Service};
+use super::{Code, Cursor, Error, Name, Operation, Page};
 use crate::call::Call;
 use crate::model::Wire;
 
-const API: Api = Api { host: CertificateManager::HOST, version: "v1" };
+pub(super) const API: Api = Api {
+    host: CertificateManager::HOST,
+    version: "v1",
+    service: CertificateManager::HOST,
+    endpoint_setting: Some("gcpcerts:endpoint"),
+    pace_setting: Some("gcpcerts:requestsPerMinute"),
+    role_advice: "roles/certificatemanager.owner has all of Certificate Manager's permissions; the \
+                  editor role cannot delete",
+};
 /// The server may return fewer.
 const PAGE_SIZE: &str = "1000";
 
@@ -20,16 +27,6 @@ pub struct CertificateManager {
     service: Service,
     polling: PollingHistory,
     write_events: AtomicU64,
-}
-
-/// One page of a list.
-pub struct Page {
-    /// Left as JSON text, which takes far less memory than parsed objects do.
-    objects: Vec<Box<RawValue>>,
-    /// Empty on the last page.
-    pub next_token: String,
-    /// The locations whose objects are missing from the list.
-    unreachable: Vec<String>,
 }
 
 impl CertificateManager {
@@ -46,39 +43,36 @@ impl CertificateManager {
 
     /// Every member of the collection at `path` that passes `filter`.
     pub async fn list(&self, call: &Call, path: &str, filter: &str) -> Result<Vec<Wire>, Error> {
-        let (mut objects, mut tokens) = (Vec::new(), HashSet::new());
-        let mut token = String::new();
-        while tokens.insert(token.clone()) {
-            let page = self.page(call, path, filter, &token).await?;
+        let (mut objects, mut cursor) = (Vec::new(), Cursor::default());
+        while !cursor.is_at_end() {
+            let page = self.next_page(call, path, filter, &mut cursor).await?;
             if !page.unreachable.is_empty() {
                 let locations = page.unreachable.join(", ");
                 let message = format!("the API could not reach {locations}. Try again later");
                 return Err(Error::new(Code::Unavailable, message));
             }
-            for object in page.objects {
-                objects.push(parse_object(object.get())?);
-            }
-            token = page.next_token;
-            if token.is_empty() {
-                return Ok(objects);
-            }
+            objects.extend(page.objects);
         }
-        Err(Error::malformed("a list that ends: it repeats a page"))
+        objects.into_iter().map(|object| Self::parse_object(object.get())).collect()
     }
 
-    /// One page of a list. The first has an empty `token`.
-    pub async fn page(
+    /// The page of a list that `cursor` is at.
+    pub async fn next_page(
         &self,
         call: &Call,
         path: &str,
         filter: &str,
-        token: &str,
+        cursor: &mut Cursor,
     ) -> Result<Page, Error> {
-        let query = [("pageSize", PAGE_SIZE), ("pageToken", token), ("filter", filter)];
+        let query = [("pageSize", PAGE_SIZE), ("pageToken", cursor.token()), ("filter", filter)];
         let request = Request { query: &query, ..Request::get(API, path) };
         let reply = self.service.send(call, &request).await?;
-        let collection = path.rsplit('/').next().unwrap_or_default();
-        Page::parse(&reply, collection).map_err(|_| Error::malformed("a list"))
+        cursor.advance(API, &reply, path.rsplit('/').next().unwrap_or_default())
+    }
+
+    /// Parses one of the objects on a [`Page`].
+    pub fn parse_object(json: &str) -> Result<Wire, Error> {
+        API.parse_object(json)
     }
 
     pub async fn create(&self, call: &Call, name: &Name, body: &Wire) -> Result<Operation, Error> {
@@ -139,7 +133,7 @@ impl CertificateManager {
 
     async fn get_path(&self, call: &Call, path: &str) -> Result<Option<Wire>, Error> {
         match self.service.send(call, &Request::get(API, path)).await {
-            Ok(reply) => parse_object(&reply).map(Some),
+            Ok(reply) => API.parse_object(&reply).map(Some),
             Err(error) if error.code == Code::NotFound => Ok(None),
             Err(error) => Err(error),
         }
@@ -157,26 +151,9 @@ impl CertificateManager {
         let request = Request { method, query, body, ..Request::get(API, path) };
         let reply = self.service.send(call, &request).await;
         self.write_events.fetch_add(1, Ordering::Relaxed);
-        parse_object(&reply?).map(Operation).map_err(|mut error| {
+        API.parse_object(&reply?).map(Operation).map_err(|mut error| {
             error.may_have_applied = true;
             error
-        })
-    }
-}
-
-impl Page {
-    /// The JSON text of each object.
-    pub fn into_objects(self) -> Vec<Box<RawValue>> {
-        self.objects
-    }
-
-    fn parse(reply: &str, collection: &str) -> serde_json::Result<Self> {
-        let parts: HashMap<&str, &RawValue> = serde_json::from_str(reply)?;
-        let part = |key, empty| parts.get(key).map_or(empty, |raw| raw.get());
-        Ok(Self {
-            objects: serde_json::from_str(part(collection, "[]"))?,
-            next_token: serde_json::from_str(part("nextPageToken", "\"\""))?,
-            unreachable: serde_json::from_str(part("unreachable", "[]"))?,
         })
     }
 }

@@ -1,9 +1,12 @@
 //! Builds credentials with Google's own crate, which also renews their tokens.
 //!
-//! That crate's errors quote their input and the token server's reply. Either may hold a secret,
-//! so only well-known words are taken from them.
+//! That crate's errors quote their input, which may hold a secret, so only well-known words are
+//! taken from them.
 
 use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 use google_cloud_auth::credentials::{
     self, CacheableResource, Credentials, CredentialsProvider, EntityTag, external_account,
@@ -15,22 +18,15 @@ use http::{Extensions, HeaderMap};
 use serde_json::{Value as Json, json};
 use zeroize::Zeroizing;
 
-/// The reasons that OAuth and IAM servers give.
-const REASONS: [&str; 9] = [
-    "invalid_grant",
-    "invalid_client",
-    "invalid_request",
-    "invalid_scope",
-    "invalid_target",
-    "unauthorized_client",
-    "PERMISSION_DENIED",
-    "UNAUTHENTICATED",
-    "NOT_FOUND",
-];
+use super::network_fault::explain_missing_roots;
+
+/// In bytes. A path such as `/dev/zero` would otherwise be read for ever.
+const LARGEST_FILE: u64 = 1 << 20;
 
 /// Where credentials come from. The first field names the setting, for messages.
 #[derive(Clone)]
 pub enum Source {
+    /// An access token, or the path of a file that holds one.
     Token(&'static str, Zeroizing<String>),
     /// JSON, or the path of a file that holds it.
     Json(&'static str, Zeroizing<String>),
@@ -62,6 +58,7 @@ impl Source {
         let Some(Impersonation { account, delegates, endpoint }) = impersonation else {
             return self.build_own();
         };
+        require_ca_bundle()?;
         let builder = match (endpoint, self) {
             (None, _) => impersonated::Builder::from_source_credentials(self.build_own()?)
                 .with_target_principal(account),
@@ -81,46 +78,21 @@ impl Source {
         builder.with_delegates(delegates).build().map_err(|error| self.explain_load_error(&error))
     }
 
-    /// Why no token could be had, and what to do about it.
-    pub(super) fn explain_token_error(
-        &self,
-        error: &CredentialsError,
-        impersonation: Option<&Impersonation>,
-    ) -> String {
-        let details = format!("{error:?}");
-        let reason = REASONS.iter().find(|reason| details.contains(*reason));
-        let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-        let name = self.name();
-        match (impersonation, self) {
-            (Some(Impersonation { account, .. }), _) => format!(
-                "cannot impersonate {account} with {name}{reason}. Check that they are valid, and \
-                 grant roles/iam.serviceAccountTokenCreator on that account and on each delegate"
-            ),
-            (None, Self::ApplicationDefault) => format!(
-                "found no working Google credentials{reason}. Run `gcloud auth \
-                 application-default login`, or set gcpcerts:credentials or gcpcerts:accessToken"
-            ),
-            (None, _) => format!(
-                "cannot get a token with the credentials in {name}{reason}. Check that they are \
-                 complete and not revoked, and that their token server can be reached"
-            ),
-        }
-    }
-
     fn build_own(&self) -> Result<Credentials, String> {
         let built = match self {
-            Self::ApplicationDefault => credentials::Builder::default().build(),
-            Self::Token(name, token) => {
-                let header = HeaderValue::try_from(format!("Bearer {}", token.trim()));
-                let mut header = header.map_err(|_| {
-                    format!("{name} holds characters that no token has. Set it to the token alone")
-                })?;
-                header.set_sensitive(true);
-                Ok(FixedToken(header).into())
+            Self::ApplicationDefault => {
+                require_ca_bundle()?;
+                credentials::Builder::default().build()
             }
+            Self::Token(name, text) => Ok(FixedToken::read(name, text)?.into()),
             Self::Json(name, text) => {
                 let json = self.read_json(text)?;
-                match json.get("type").and_then(Json::as_str).unwrap_or_default() {
+                let kind = json.get("type").and_then(Json::as_str).unwrap_or_default();
+                // A key signs its own tokens, and so calls no server.
+                if kind != "service_account" {
+                    require_ca_bundle()?;
+                }
+                match kind {
                     "service_account" => service_account::Builder::new(json).build(),
                     "authorized_user" => user_account::Builder::new(json).build(),
                     "external_account" => external_account::Builder::new(json).build(),
@@ -142,18 +114,14 @@ impl Source {
 
     fn read_json(&self, text: &str) -> Result<Json, String> {
         let name = self.name();
-        let trim =
-            |text: &str| Zeroizing::new(text.trim_start_matches('\u{feff}').trim().to_owned());
-        let mut text = trim(text);
+        let mut text = trimmed(text);
         if !text.starts_with('{') {
-            let in_home = text.strip_prefix("~/").zip(std::env::home_dir());
-            let path = in_home.map_or_else(|| text.as_str().into(), |(rest, home)| home.join(rest));
-            text = trim(&std::fs::read_to_string(path).map_err(|error| {
+            text = read_file(&text).map_err(|error| {
                 format!(
                     "{name} is neither JSON nor the path of a readable file ({error}). Set it to \
                      the credentials file's path or contents"
                 )
-            })?);
+            })?;
         }
         serde_json::from_str(&text).map_err(|error| {
             let (line, column) = (error.line(), error.column());
@@ -170,7 +138,56 @@ impl Source {
     }
 }
 
+/// Google's crate panics if it cannot build an HTTP client, even one for plain HTTP. This builds
+/// the same client first.
+fn require_ca_bundle() -> Result<(), String> {
+    reqwest::Client::builder().build().map(drop).map_err(|error| explain_missing_roots(&error))
+}
+
+/// The trimmed text of the file at `path`, which may start with `~/`.
+fn read_file(path: &str) -> io::Result<Zeroizing<String>> {
+    let in_home = path.strip_prefix("~/").zip(std::env::home_dir());
+    let path = in_home.map_or_else(|| path.into(), |(rest, home)| home.join(rest));
+    let (mut file, mut text) = (File::open(path)?.take(LARGEST_FILE), Zeroizing::default());
+    file.read_to_string(&mut text)?;
+    match file.limit() {
+        0 => Err(io::ErrorKind::FileTooLarge.into()),
+        _ => Ok(trimmed(&text)),
+    }
+}
+
+fn trimmed(text: &str) -> Zeroizing<String> {
+    text.trim_start_matches('\u{feff}').trim().to_owned().into()
+}
+
 struct FixedToken(HeaderValue);
+
+impl FixedToken {
+    /// `text`, the value of the setting `name`, is a token or the path of a file that holds one.
+    fn read(name: &str, text: &str) -> Result<Self, String> {
+        let mut token = trimmed(text);
+        let path = Path::new(token.as_str());
+        if path.is_file() || path.has_root() || token.starts_with(['.', '~']) {
+            token = read_file(&token).map_err(|error| {
+                format!(
+                    "{name} is the path of a file that cannot be read ({error}). Set it to the \
+                     token, or to the path of a file that holds it"
+                )
+            })?;
+        }
+        let header = HeaderValue::try_from(format!("Bearer {}", *token)).ok();
+        // A credentials file that was given here by mistake must not be sent.
+        let header = header.filter(|_| !token.is_empty() && !token.starts_with('{'));
+        let mut header = header.ok_or_else(|| {
+            format!(
+                "{name} does not hold a token. Give the token alone; a credentials file goes in \
+                 gcpcerts:credentials"
+            )
+        })?;
+        header.set_sensitive(true);
+        Ok(Self(header))
+    }
+}
 
 impl CredentialsProvider for FixedToken {
     async fn headers(

@@ -2,13 +2,14 @@
 
 use url::{Host, Url};
 
-use super::service::Api;
+use super::api::Api;
 
 /// The address of one service: Google's own host, or one that the user chose in its place.
 #[derive(Clone, Debug, Default)]
 pub struct Endpoint {
     /// Without the API's version or a final slash.
     custom: Option<String>,
+    is_loopback: bool,
 }
 
 impl Endpoint {
@@ -29,7 +30,8 @@ impl Endpoint {
                                            Use https, or a loopback address such as 127.0.0.1"),
             "http" | "https" if !has_extras => {
                 let root = url.as_str().trim_end_matches('/');
-                Ok(Self { custom: Some(root.strip_suffix("/v1").unwrap_or(root).to_owned()) })
+                let custom = Some(root.strip_suffix("/v1").unwrap_or(root).to_owned());
+                Ok(Self { custom, is_loopback })
             }
             _ => Err(malformed),
         }
@@ -37,6 +39,12 @@ impl Endpoint {
 
     pub fn is_plain_http(&self) -> bool {
         self.custom.as_ref().is_some_and(|root| root.starts_with("http:"))
+    }
+
+    /// Where the other services are, unless they have an address of their own. An emulator on
+    /// loopback stands in for all of Google, while a private endpoint serves only its own API.
+    pub fn for_other_services(&self) -> Self {
+        if self.is_loopback { self.clone() } else { Self::default() }
     }
 
     pub fn custom_root(&self) -> Option<&str> {

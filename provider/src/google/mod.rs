@@ -1,34 +1,41 @@
 //! Google's REST APIs: credentials, HTTP, retries and pacing, and a client for each service.
 
+mod api;
 mod auth;
 mod certificate_manager;
 mod credentials;
 mod endpoint;
 mod error;
 mod name;
+mod network_fault;
 mod operation;
 mod pacing;
+mod paging;
 mod polling;
 mod project;
 mod resource_manager;
 mod retry;
 mod service;
+mod status;
+mod token_error;
+mod tokens;
 mod transport;
 pub mod wire;
 
 use std::sync::Arc;
 
 pub use auth::Access;
-pub use certificate_manager::{CertificateManager, Page};
+pub use certificate_manager::CertificateManager;
 pub use credentials::{Impersonation, Source};
 pub use endpoint::Endpoint;
 pub use error::{Code, Error};
 pub use name::Name;
 pub use operation::{Operation, parse_timestamp};
+pub use paging::{Cursor, Page};
 pub use project::{ProjectNumbers, is_project_number, parse_project};
 pub use resource_manager::ResourceManager;
 pub use retry::{MOST_RETRIES, backoff};
-pub use service::{ServiceSettings, parse_object};
+pub use service::ServiceSettings;
 pub use transport::{Transport, Undelivered};
 
 use self::auth::Auth;

@@ -1,11 +1,12 @@
-//! The long-running operations that carry out writes.
+//! The long-running operations that carry out Certificate Manager's writes.
 
 use std::time::Duration;
 
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use super::Error;
+use super::certificate_manager::API;
+use super::{Error, status};
 use crate::model::Wire;
 
 /// Far beyond any time-out that clients allow a create.
@@ -25,7 +26,7 @@ impl Operation {
 
     pub fn error(&self) -> Option<Error> {
         let error = self.0.get("error");
-        (!error.is_null()).then(|| Error::from_operation(error))
+        (!error.is_null()).then(|| status::from_operation(API, error))
     }
 
     /// This finished operation, or the error that it ended with.

@@ -1,10 +1,19 @@
 //! The client for Resource Manager, which knows the number of each project.
 
-use super::service::{Api, Request, Service, parse_object};
+use super::api::Api;
+use super::service::{Request, Service};
 use super::{Error, is_project_number};
 use crate::call::Call;
 
-const API: Api = Api { host: "cloudresourcemanager.googleapis.com", version: "v3" };
+const HOST: &str = "cloudresourcemanager.googleapis.com";
+pub(super) const API: Api = Api {
+    host: HOST,
+    version: "v3",
+    service: HOST,
+    endpoint_setting: None,
+    pace_setting: None,
+    role_advice: "roles/browser has it",
+};
 
 pub struct ResourceManager(pub(super) Service);
 
@@ -12,9 +21,9 @@ impl ResourceManager {
     /// The number of the project `id`.
     pub async fn project_number(&self, call: &Call, id: &str) -> Result<String, Error> {
         let path = format!("projects/{id}");
-        let project = parse_object(&self.0.send(call, &Request::get(API, &path)).await?)?;
+        let project = API.parse_object(&self.0.send(call, &Request::get(API, &path)).await?)?;
         let number = project.get("name").text().and_then(|name| name.strip_prefix("projects/"));
         let number = number.filter(|number| is_project_number(number));
-        number.map(str::to_owned).ok_or_else(|| Error::malformed("a project"))
+        number.map(str::to_owned).ok_or_else(|| API.malformed("a project"))
     }
 }

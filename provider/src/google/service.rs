@@ -8,12 +8,13 @@ use bytes::Bytes;
 use http::header::{AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderMap, HeaderValue, Method};
 
+use super::api::Api;
 use super::auth::Auth;
 use super::pacing::Pacer;
 use super::retry::{LONGEST_PAUSE, MOST_RETRIES, backoff};
-use super::{Code, Endpoint, Error, Transport};
+use super::transport::LARGEST_REPLY;
+use super::{Code, Endpoint, Error, Transport, status};
 use crate::call::{Call, Level, scrub_reply};
-use crate::model::Wire;
 
 /// When a call is cut short during a write, it waits this long for the reply, to learn whether the
 /// write created anything.
@@ -32,13 +33,6 @@ pub(super) struct Service {
     pacer: Pacer,
     auth: Arc<Auth>,
     transport: Arc<dyn Transport>,
-}
-
-/// Google's own host for an API, and the version to call.
-#[derive(Clone, Copy)]
-pub(super) struct Api<'a> {
-    pub host: &'a str,
-    pub version: &'a str,
 }
 
 pub(super) struct Request<'a> {
@@ -122,15 +116,20 @@ impl Service {
             }
         };
         let reply = exchanged.map_err(|lost| {
-            let message = format!(
-                "no reply from the API: {}. Check the network, any proxy and gcpcerts:endpoint",
-                lost.reason
-            );
-            with_outcome(Error::new(Code::Unavailable, message), lost.may_have_arrived)
+            let setting = request.api.endpoint_setting;
+            let setting = setting.filter(|_| self.endpoint.custom_root().is_some());
+            let origin = setting.map(|name| format!(" at {name}")).unwrap_or_default();
+            let message = format!("no reply from the API{origin}: {}", lost.reason);
+            let code = if lost.is_retryable { Code::Unavailable } else { Code::Other };
+            with_outcome(Error::new(code, message), lost.may_have_arrived)
         })?;
+        if reply.body().len() > LARGEST_REPLY {
+            let limit = format!("within the limit of {} MiB", LARGEST_REPLY >> 20);
+            return Err(with_outcome(request.api.malformed(&limit), true));
+        }
         let body = String::from_utf8_lossy(reply.body());
         if !reply.status().is_success() {
-            let error = Error::from_reply(reply.status(), reply.headers(), &body);
+            let error = status::from_reply(request.api, reply.status(), reply.headers(), &body);
             return Err(with_outcome(error, reply.status().is_server_error()));
         }
         self.pacer.speed_up();
@@ -153,11 +152,4 @@ impl Service {
         (*assembled.uri_mut(), *assembled.headers_mut()) = (uri, headers);
         Ok(assembled)
     }
-}
-
-/// Parses a reply that should be one object. Every object of these APIs has a `name`.
-pub fn parse_object(reply: &str) -> Result<Wire, Error> {
-    let object = serde_json::from_str::<serde_json::Value>(reply).map(Wire::from).ok();
-    let object = object.filter(|object| object.get("name").text().is_some());
-    object.ok_or_else(|| Error::malformed("an object of the API"))
 }

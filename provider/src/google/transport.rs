@@ -1,19 +1,23 @@
 //! One HTTP exchange, with no retry and no redirect.
 
-use std::error::Error as _;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use bytes::Bytes;
 
+use super::network_fault::{Layer, NetworkFault, explain_missing_roots};
+
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// The time-out in Google's published retry policy for this API.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+/// In bytes. It leaves 64 KiB for each object on a full page of a list.
+pub(super) const LARGEST_REPLY: usize = 64 << 20;
 
 /// Carries requests to the API.
 #[async_trait::async_trait]
 pub trait Transport: Send + Sync {
-    /// Sends one request and returns the whole reply, whatever its status.
+    /// Sends one request and returns the reply, whatever its status. A body that is longer than
+    /// the provider accepts may be cut off anywhere past that limit.
     async fn exchange(
         &self,
         request: http::Request<Bytes>,
@@ -23,10 +27,12 @@ pub trait Transport: Send + Sync {
 /// An exchange that ended without a reply.
 #[derive(Debug)]
 pub struct Undelivered {
-    /// What went wrong, for the user.
+    /// What went wrong and what to do about it, for the user.
     pub reason: String,
     /// False when the request is known never to have left.
     pub may_have_arrived: bool,
+    /// False when the cause will not pass by itself.
+    pub is_retryable: bool,
 }
 
 /// The real network. Connections are kept and reused.
@@ -41,10 +47,12 @@ impl Network {
     fn client(&self, is_plain_http: bool) -> Result<&reqwest::Client, Undelivered> {
         let cell = if is_plain_http { &self.plain_http } else { &self.https };
         let client =
-            cell.get_or_init(|| build(is_plain_http).map_err(|e| Undelivered::from(e).reason));
-        let unsent =
-            |reason: &String| Undelivered { reason: reason.clone(), may_have_arrived: false };
-        client.as_ref().map_err(unsent)
+            cell.get_or_init(|| build(is_plain_http).map_err(|it| explain_missing_roots(&it)));
+        client.as_ref().map_err(|reason| Undelivered {
+            reason: reason.clone(),
+            may_have_arrived: false,
+            is_retryable: false,
+        })
     }
 }
 
@@ -70,7 +78,13 @@ impl Transport for Network {
         let client = self.client(request.uri().scheme_str() == Some("http"))?;
         let mut reply = client.execute(request.try_into()?).await?;
         let (status, headers) = (reply.status(), std::mem::take(reply.headers_mut()));
-        let mut response = http::Response::new(reply.bytes().await?);
+        let mut body = Vec::new();
+        while body.len() <= LARGEST_REPLY
+            && let Some(chunk) = reply.chunk().await?
+        {
+            body.extend_from_slice(&chunk);
+        }
+        let mut response = http::Response::new(body.into());
         (*response.status_mut(), *response.headers_mut()) = (status, headers);
         Ok(response)
     }
@@ -78,8 +92,11 @@ impl Transport for Network {
 
 impl From<reqwest::Error> for Undelivered {
     fn from(error: reqwest::Error) -> Self {
-        let root_cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-        let reason = root_cause.map_or_else(|| error.to_string(), ToString::to_string);
-        Self { reason, may_have_arrived: !error.is_connect() && !error.is_builder() }
+        let fault = NetworkFault::of(&error);
+        Self {
+            reason: fault.to_string(),
+            may_have_arrived: !error.is_connect() && !error.is_builder(),
+            is_retryable: fault.layer != Layer::Certificate,
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use time::OffsetDateTime;
 
+use super::advisories::advisories;
 use crate::behaviours::pem_fields::{PemField, strip_private_keys};
 use crate::behaviours::{Defaults, Halves, Labels, Naming, Resource, origin, placement};
 use crate::google::{Name, ProjectNumbers};
@@ -42,7 +43,7 @@ impl Checker<'_> {
         let pem_fields = strip_private_keys(&resource.fields, &mut inputs);
         problems.extend(self.new_problems(&inputs));
 
-        let mut warnings = Vec::new();
+        let mut warnings = advisories(&resource.fields, self.olds, &inputs);
         let given = resource.key_pair.as_ref().map(|pair| pair.halves(&inputs));
         for field in &pem_fields {
             warnings.extend(expiry_warnings(field, self.policy, self.now));

@@ -1,6 +1,7 @@
 //! Create. It never takes over an object that it cannot prove it made, and never loses track of
 //! one that it did make.
 
+use super::duplicate::Duplicate;
 use super::guard::{Guard, Moment};
 use super::object::Object;
 use super::observer::Observer;
@@ -129,7 +130,7 @@ impl Create<'_> {
                 return Err(self.already_exists(MAY_BE_THE_OLD_OBJECT));
             }
         }
-        let operation = match object.api().create(call, name, &body).await {
+        let operation = match self.duplicate().create_when_free(&body).await {
             Ok(operation) => operation,
             Err(error) if error.may_have_applied && is_generated => {
                 return Ok((self.recover_lost_reply(error).await?, PendingCreate::default()));
@@ -137,7 +138,7 @@ impl Create<'_> {
             Err(error) if error.code == Code::AlreadyExists => {
                 return Err(self.conflict(error).await);
             }
-            Err(error) => return Err(self.refused(&error)),
+            Err(error) => return Err(self.refused(&error).await),
         };
         let started = PendingCreate::of(&operation);
         let ended = object.api().finish(call, operation).await;
@@ -146,6 +147,9 @@ impl Create<'_> {
         let pending = PendingCreate::of(&ended);
         match ended.error() {
             Some(error) if error.code == Code::AlreadyExists => Err(self.conflict(error).await),
+            Some(error) if error.code == Code::Duplicate && !resource.unique.is_empty() => {
+                Err(self.refused(&error).await)
+            }
             Some(error) => Err(MayHaveCreated(object.cannot("create", error), pending)),
             None => match object.get_after(ended).await {
                 Ok(created) => Ok((created, pending)),
@@ -160,7 +164,7 @@ impl Create<'_> {
         let Self { object, news, wanted, .. } = *self;
         let unsure = |failure| CreateError::MayHaveCreated(failure, PendingCreate::default());
         let found = match error.code {
-            Code::AlreadyExists => object.get().await.map_err(unsure)?,
+            Code::AlreadyExists | Code::Duplicate => object.get().await.map_err(unsure)?,
             _ => None,
         };
         let found = found.ok_or_else(|| unsure(object.cannot("create", error)))?;
@@ -189,13 +193,21 @@ impl Create<'_> {
         })
     }
 
-    fn refused(&self, error: &Error) -> CreateError {
+    fn duplicate(&self) -> Duplicate<'_> {
+        Duplicate { object: self.object, wanted: self.wanted }
+    }
+
+    async fn refused(&self, error: &Error) -> CreateError {
         let mut failure = self.object.cannot("create", error);
+        if error.code == Code::Duplicate && !self.object.resource.unique.is_empty() {
+            let advice = self.duplicate().advice(|holder| self.import_command(holder)).await;
+            failure.message += &format!("\n{advice}");
+        }
         if error.may_have_applied {
             failure.message += &format!(
                 "\nThe request may have taken effect. If the object exists and is yours, import \
                  it: {}",
-                self.import_command()
+                self.import_command(&self.object.name)
             );
         }
         CreateError::NothingCreated(failure)
@@ -205,12 +217,12 @@ impl Create<'_> {
         CreateError::NothingCreated(Failure::new(format!(
             "{} already exists. Choose another name, or import it: {}\n{caveat}",
             self.object.name,
-            self.import_command()
+            self.import_command(&self.object.name)
         )))
     }
 
-    fn import_command(&self) -> String {
-        let Object { call, resource, name, .. } = self.object;
+    fn import_command(&self, name: &Name) -> String {
+        let Object { call, resource, .. } = self.object;
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         let logical_name = match call.logical_name.chars().all(is_plain) {
             true => call.logical_name.clone(),

@@ -1,19 +1,15 @@
 //! Delete. It waits for the operation to end, and takes an object that is already gone as success.
 
 use super::guard::{Guard, Moment};
+use super::in_use::InUse;
 use super::object::Object;
 use super::pending_create::PendingCreate;
-use super::users::{users_of, without_service};
 use super::{Failure, Provider};
 use crate::behaviours::{DeletionPolicy, Resource};
 use crate::call::Call;
-use crate::google::{Code, Error, backoff};
+use crate::google::{Code, Error};
 use crate::model::Spelled;
 use crate::plan::Reader;
-
-/// The API may still say that an object is in use just after its last user has let go of it. So
-/// that answer is retried this many times while no user can be found.
-const RETRIES_WITHOUT_USER: usize = 4;
 
 struct Delete<'a> {
     object: &'a Object<'a>,
@@ -61,20 +57,14 @@ impl Delete<'_> {
                 }
             }
         }
-        let mut pauses = backoff().take(RETRIES_WITHOUT_USER);
+        let mut in_use = InUse::new(object);
         loop {
-            let error = match self.send().await {
-                Err(error) if error.code == Code::FailedPrecondition => error,
+            match self.send().await {
+                Err(error) if error.code == Code::FailedPrecondition => in_use.wait(&error).await?,
                 Err(error) if error.code != Code::NotFound => {
                     return Err(object.cannot("delete", error));
                 }
                 _ => return Ok(()),
-            };
-            let users = users_of(object).await;
-            let has_users = users.as_ref().is_ok_and(|users| !users.is_empty());
-            match pauses.next().filter(|_| !has_users) {
-                Some(pause) if object.call.sleep(pause).await.is_ok() => {}
-                _ => return Err(self.in_use(&error, users)),
             }
         }
     }
@@ -82,23 +72,5 @@ impl Delete<'_> {
     async fn send(&self) -> Result<(), Error> {
         let (api, Object { call, name, .. }) = (self.object.api(), self.object);
         api.finish(call, api.delete(call, name).await?).await?.succeeded().map(drop)
-    }
-
-    fn in_use(&self, error: &Error, users: Result<Vec<String>, Failure>) -> Failure {
-        let users = match users {
-            Ok(users) if users.is_empty() => {
-                error.users.iter().map(|it| without_service(it)).collect()
-            }
-            Ok(users) => users,
-            Err(unknown) => {
-                return self.object.cannot("delete", format!("{error}\n{}", unknown.message));
-            }
-        };
-        if users.is_empty() {
-            return self.object.cannot("delete", error);
-        }
-        let users = users.join(", ");
-        let cause = format!("it is in use by {users}. Detach or delete that first. {error}");
-        self.object.cannot("delete", cause)
     }
 }

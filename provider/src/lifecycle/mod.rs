@@ -4,13 +4,16 @@
 //! and `observer` are pure: they combine `plan` with a resource's behaviours. The other files read
 //! from Google what those need, and carry out what they decide.
 
+mod advisories;
 mod check;
 mod checker;
 mod create;
 mod delete;
 mod diff;
+mod duplicate;
 mod failure;
 mod guard;
+mod in_use;
 mod lookup;
 mod memory;
 mod object;
@@ -20,6 +23,7 @@ mod planner;
 mod read;
 mod replacement;
 mod resolver;
+mod rotation;
 #[cfg(test)]
 mod tests;
 mod update;

@@ -153,13 +153,15 @@ impl Planner<'_> {
     fn collision(&self, plan: &Plan) -> Option<Collision> {
         let are_unchanged = |names: &[&str]| !names.iter().any(|name| plan.touches(name));
         let parent = self.resource.parent.map_or("", |parent| parent.field);
+        let unique = self.resource.unique;
         if !plan.replaces() || !are_unchanged(&[PROJECT, LOCATION, parent]) {
             None
-        } else if are_unchanged(&[NAME]) && !naming::is_generated(self.edit.news) {
-            Some(Collision::SameId)
+        } else if !unique.is_empty() && are_unchanged(unique) {
+            // This comes first, since another name would cure only the other collision.
+            Some(Collision::SameUniqueFields)
         } else {
-            let unique = self.resource.unique;
-            (!unique.is_empty() && are_unchanged(unique)).then_some(Collision::SameUniqueFields)
+            let keeps_id = are_unchanged(&[NAME]) && !naming::is_generated(self.edit.news);
+            keeps_id.then_some(Collision::SameId)
         }
     }
 

@@ -81,8 +81,11 @@ impl Replacement<'_> {
                 "Give it another name, or remove `name` (from ignoreChanges too) to have one generated",
             ),
             Some(Collision::SameUniqueFields) => (
-                format!("{} stays the same", resource.unique.join(" or ")),
-                "Undo the change, or detach it first",
+                match resource.unique == resource.one_of {
+                    true => format!("{} stays the same", resource.unique.join(" or ")),
+                    false => format!("{} stay the same", resource.unique.join(" and ")),
+                },
+                "Undo the change, or first detach or delete what uses it",
             ),
         };
         let users = users_of(self.0).await?.join(", ");

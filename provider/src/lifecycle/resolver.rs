@@ -85,10 +85,11 @@ impl<'a> Resolver<'a> {
         let Object { resource, name, call, .. } = self.object;
         let inputs = Reader::new(&Place::of(name, &self.numbers)).inputs(&resource.fields, live);
         let references = inputs.all_meanings::<Reference>();
-        if is_project_number(&name.project)
-            || !references.iter().any(|reference| is_project_number(&reference.name.project))
-        {
-            return;
+        let mut projects = references.iter().map(|reference| &reference.name.project);
+        let number = projects.find(|project| is_project_number(project));
+        let Some(number) = number.filter(|_| !is_project_number(&name.project)) else { return };
+        if resource.own_project_only {
+            return self.numbers.confirm(&name.project, number);
         }
         match self.ask(&name.project).await {
             Ok(number) => self.numbers.confirm(&name.project, &number),

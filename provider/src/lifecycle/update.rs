@@ -8,6 +8,7 @@ use super::object::Object;
 use super::pending_create::PendingCreate;
 use super::planner::{Edit, Purpose};
 use super::resolver::Resolver;
+use super::rotation::cannot_update;
 use super::wait::Wait;
 use super::{Failure, Provider};
 use crate::behaviours::{Issuance, MapEntry, Resource};
@@ -176,7 +177,7 @@ impl<'a> Update<'a> {
                 Err(error) => error,
             };
             let Some(pause) = pauses.next().filter(|_| error.is_retryable()) else {
-                return Err(object.cannot("update", error));
+                return Err(cannot_update(object, &plan, &error));
             };
             let paused = object.call.sleep(error.pause(pause)).await;
             paused.map_err(|interrupted| object.cannot("update", interrupted))?;

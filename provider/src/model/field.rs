@@ -26,6 +26,8 @@ pub struct Field {
     /// Inputs that this output gives away, so that it is secret whenever one of them is.
     pub reveals: &'static [&'static [&'static str]],
     pub rule: Option<Rule>,
+    /// A rule that only warns, for a new value of a top-level input.
+    pub advisory: Option<Rule>,
 }
 
 /// Validates a value that is set and known. An error continues a sentence that starts with the path.
@@ -84,6 +86,7 @@ impl Field {
             api_name: name,
             reveals: &[],
             rule: None,
+            advisory: None,
         }
     }
 
@@ -146,6 +149,10 @@ impl Field {
 
     pub fn rule(self, rule: Rule) -> Self {
         Self { rule: Some(rule), ..self }
+    }
+
+    pub fn advisory(self, advisory: Rule) -> Self {
+        Self { advisory: Some(advisory), ..self }
     }
 
     /// The field that goes by `name`, under any of its names.

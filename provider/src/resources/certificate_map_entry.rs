@@ -6,7 +6,7 @@ use super::certificate;
 use super::certificate_map::{HTTPS_PROXIES, SSL_PROXIES};
 use super::common::{at_most, domain, reference, standard_resource, text_output};
 use crate::behaviours::placement::require_same_place;
-use crate::behaviours::{MapEntry, Parent, Resource, Unique, UsedBy};
+use crate::behaviours::{MapEntry, OwnProjectOnly, Parent, Resource, Unique, UsedBy};
 use crate::model::{Canonical, Field, Kind, Problem};
 use crate::safety::allow_field;
 
@@ -18,6 +18,7 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
         .with(Parent { field: "map", collection: "certificateMaps" })
         .with(MapEntry { certificate: || &certificate::RESOURCE })
         .with(Unique(&["hostname", "matcher"]))
+        .with(OwnProjectOnly)
         .with(UsedBy::ListedByParentAt(HTTPS_PROXIES))
         .with(UsedBy::ListedByParentAt(SSL_PROXIES))
         .one_of(&["hostname", "matcher"])

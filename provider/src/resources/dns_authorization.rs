@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::common::{domain, standard_resource, tags, text_output};
-use crate::behaviours::{Location, Resource, UsedBy, require};
+use crate::behaviours::{Location, Resource, Unique, UsedBy, require};
 use crate::kinds::{GLOBAL, Place};
 use crate::model::{Canonical, Field, Kind, Problem};
 
@@ -16,6 +16,7 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
     let about = include_str!("docs/dns_authorization.md");
     standard_resource("DnsAuthorization", "dnsAuthorizations", about, fields())
         .with(Location)
+        .with(Unique(&["domain", "type"]))
         .with(UsedBy::ReferencesFrom {
             collection: "certificates",
             path: &["managed", "dnsAuthorizations"],

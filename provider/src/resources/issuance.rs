@@ -2,7 +2,8 @@
 
 use super::common::{at_most, domain, reference, text_output, texts_output};
 use crate::behaviours::placement::require_same_place;
-use crate::behaviours::{Issuance, require};
+use crate::behaviours::{Issuance, Location, require};
+use crate::kinds::GLOBAL;
 use crate::model::{Canonical, Field, Kind, Problem};
 
 pub const DOMAINS: &[&[&str]] = &[&["managed", "domains"]];
@@ -133,7 +134,16 @@ pub fn rules(inputs: &Canonical) -> Vec<Problem> {
     let by_load_balancer = !managed.is_null() && by_dns.is_null() && by_ca.is_null();
     let domains = managed.texts_under(&["domains"]);
     let waits = Issuance.wait_setting(inputs) == Some(true);
-    let verdicts: [(&[&str], _); 5] = [
+    let is_regional = Location::of(inputs).is_some_and(|location| location != GLOBAL);
+    let verdicts: [(&[&str], _); 6] = [
+        (
+            &["managed"],
+            require(
+                !(is_regional && by_load_balancer),
+                "cannot use load-balancer authorization in a region. Set \
+                 managed.dnsAuthorizations or managed.issuanceConfig, or leave out `location`",
+            ),
+        ),
         (
             AUTHORIZATIONS,
             require(

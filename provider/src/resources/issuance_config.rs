@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::common::{standard_resource, tags};
 use crate::behaviours::{Location, Resource, UsedBy, require};
-use crate::kinds::{DurationFormat, ReferenceFormat, parse_duration};
+use crate::kinds::{DurationFormat, GLOBAL, Reference, ReferenceFormat, parse_duration};
 use crate::model::{Canonical, Field, Kind, Problem};
 
 const ALGORITHMS: &[(&str, &str)] =
@@ -88,14 +88,26 @@ fn days(lifetime: &Canonical) -> Option<f64> {
 }
 
 fn rules(inputs: &Canonical) -> Vec<Problem> {
+    [pool_problem(inputs), rotation_problem(inputs)].into_iter().flatten().collect()
+}
+
+/// A regional config needs a pool in its own region. A global one takes any.
+fn pool_problem(inputs: &Canonical) -> Option<Problem> {
+    let path = ["certificateAuthorityConfig", "certificateAuthorityServiceConfig", "caPool"];
+    let pool = path.iter().fold(inputs, |value, key| value.get(key)).meaning::<Reference>()?;
+    let region = Location::of(inputs).filter(|location| *location != GLOBAL)?;
+    let message = "is not in this config's region. Use a pool there, or leave out `location`";
+    (pool.name.location != region).then(|| Problem::at(&path, message))
+}
+
+fn rotation_problem(inputs: &Canonical) -> Option<Problem> {
     let percentage = inputs.get("rotationWindowPercentage").number();
-    let problem = days(inputs.get("lifetime")).zip(percentage).and_then(|(days, percentage)| {
+    days(inputs.get("lifetime")).zip(percentage).and_then(|(days, percentage)| {
         let least = (700.0 / days).ceil();
         let most = 100.0 - least;
         let message = format!(
             "must be from {least} to {most} for this lifetime, to leave seven days on each side of renewal"
         );
         (percentage < least || percentage > most).then(|| Problem::at(&["rotationWindowPercentage"], message))
-    });
-    Vec::from_iter(problem)
+    })
 }

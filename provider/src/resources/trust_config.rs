@@ -23,10 +23,8 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
 fn fields() -> Vec<Field> {
     vec![
         naming::field().rule(|name| {
-            let name = name.text().unwrap_or_default();
-            let is_legal = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
             require(
-                name.len() <= 63 && name.chars().all(is_legal),
+                naming::is_strict_id(name.text().unwrap_or_default()),
                 "must have at most 63 lower-case letters, digits and `-`",
             )
         }),

@@ -153,6 +153,9 @@ impl ResourceProvider for Plugin {
         let replier = self.begin_config(args.secrecy);
         let settings = Config::read(&args.value).settings(&self.environment);
         let settings = settings.map_err(|failure| replier.failure(failure))?;
+        if let Some(warning) = settings.connection.access.warning() {
+            replier.call.warn(warning).await;
+        }
         let provider = Provider::new(settings, Arc::clone(&self.reporter), self.transport.clone());
         *lock(&self.configured) = Some(Configured { provider: provider.into(), has_secret_labels });
         let abilities = rpc::ConfigureResponse {

@@ -11,7 +11,7 @@ declare var exports: any;
 const __config = new pulumi.Config("gcpcerts");
 
 /**
- * An OAuth access token, which wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
+ * An OAuth access token, or the path of a file that holds one. It wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
  */
 export declare const accessToken: string | undefined;
 Object.defineProperty(exports, "accessToken", {

@@ -422,7 +422,8 @@ class DnsAuthorization(pulumi.CustomResource):
                  __props__=None):
         """
         Proof, by a DNS record, that you control a domain. With it Google issues wildcard certificates,
-        and issues certificates before any traffic reaches them.
+        and issues certificates before any traffic reaches them. A project can have one for each domain
+        and type.
 
         ## Example Usage
         ```python
@@ -463,7 +464,8 @@ class DnsAuthorization(pulumi.CustomResource):
                  opts: Optional[pulumi.ResourceOptions] = None):
         """
         Proof, by a DNS record, that you control a domain. With it Google issues wildcard certificates,
-        and issues certificates before any traffic reaches them.
+        and issues certificates before any traffic reaches them. A project can have one for each domain
+        and type.
 
         ## Example Usage
         ```python

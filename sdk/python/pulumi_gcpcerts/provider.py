@@ -39,7 +39,7 @@ class ProviderArgs:
         """
         The set of arguments for constructing a Provider resource.
 
-        :param pulumi.Input[_builtins.str] access_token: An OAuth access token, which wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
+        :param pulumi.Input[_builtins.str] access_token: An OAuth access token, or the path of a file that holds one. It wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
         :param pulumi.Input[_builtins.str] billing_project: The project whose quota calls use when `userProjectOverride` is true. The default is each resource's own. Also read from `GOOGLE_BILLING_PROJECT`.
         :param pulumi.Input[_builtins.str] credentials: A service-account key, user credentials or a workload identity federation file: the JSON or its path. Also read from `GOOGLE_CREDENTIALS`, `GOOGLE_APPLICATION_CREDENTIALS`, `GOOGLE_CLOUD_KEYFILE_JSON` and `GCLOUD_KEYFILE_JSON`. The default is application default credentials.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] default_labels: Labels for every resource. A resource's own `labels` win.
@@ -93,7 +93,7 @@ class ProviderArgs:
     @pulumi.getter(name="accessToken")
     def access_token(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        An OAuth access token, which wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
+        An OAuth access token, or the path of a file that holds one. It wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
         """
         return pulumi.get(self, "access_token")
 
@@ -310,7 +310,7 @@ class Provider(pulumi.ProviderResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] access_token: An OAuth access token, which wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
+        :param pulumi.Input[_builtins.str] access_token: An OAuth access token, or the path of a file that holds one. It wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
         :param pulumi.Input[_builtins.str] billing_project: The project whose quota calls use when `userProjectOverride` is true. The default is each resource's own. Also read from `GOOGLE_BILLING_PROJECT`.
         :param pulumi.Input[_builtins.str] credentials: A service-account key, user credentials or a workload identity federation file: the JSON or its path. Also read from `GOOGLE_CREDENTIALS`, `GOOGLE_APPLICATION_CREDENTIALS`, `GOOGLE_CLOUD_KEYFILE_JSON` and `GCLOUD_KEYFILE_JSON`. The default is application default credentials.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] default_labels: Labels for every resource. A resource's own `labels` win.

@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 use tokio::time::Instant;
 
 use crate::call::{Call, Level, lock};
-use crate::google::{CertificateManager, Code, Error, Name, Page, parse_object};
+use crate::google::{CertificateManager, Code, Cursor, Error, Name, Page};
 use crate::model::Wire;
 
 const PLAIN_READS: usize = 3;
@@ -41,8 +41,7 @@ struct Listing {
 struct Pages {
     fetched: usize,
     first_fetched_at: Option<Instant>,
-    /// The next page's token: `None` before the first page, and empty after the last.
-    token: Option<String>,
+    cursor: Cursor,
     /// The JSON text of each object, by its id. Each is removed by the read that it answers.
     objects: HashMap<String, Box<RawValue>>,
 }
@@ -91,15 +90,15 @@ impl Listings {
         }
         while listing.write_events == client.write_events() && !lock(&self.failed).contains(&kind) {
             if let Some(object) = pages.objects.remove(&name.id) {
-                return parse_object(object.get()).map(Some);
+                return CertificateManager::parse_object(object.get()).map(Some);
             }
             let pages_allowed = listing.reads.load(Ordering::Relaxed) - PLAIN_READS;
-            if pages.fetched >= pages_allowed || pages.token.as_deref() == Some("") {
+            if pages.fetched >= pages_allowed || pages.cursor.is_at_end() {
                 break;
             }
             pages.fetched += 1;
-            let token = pages.token.as_deref().unwrap_or_default();
-            let page = client.page(call, &path, "", token).await.inspect_err(|error| {
+            let page = client.next_page(call, &path, "", &mut pages.cursor).await;
+            let page = page.inspect_err(|error| {
                 if !matches!(error.code, Code::Interrupted | Code::NotFound) {
                     lock(&self.failed).insert(kind.clone());
                 }
@@ -126,8 +125,7 @@ impl Pages {
         }
 
         self.first_fetched_at.get_or_insert_with(Instant::now);
-        self.token = Some(page.next_token.clone());
-        self.objects.extend(page.into_objects().into_iter().filter_map(|object| {
+        self.objects.extend(page.objects.into_iter().filter_map(|object| {
             let Named { name } = serde_json::from_str(object.get()).ok()?;
             Some((name.rsplit('/').next()?.to_owned(), object))
         }));

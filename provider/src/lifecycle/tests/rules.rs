@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Stack, declared};
+use super::{NONE, Stack, declared};
 
 fn refused_paths(resource: &str, program: serde_json::Value) -> Vec<String> {
     let problems = Stack::empty(declared(resource)).check(program).problems;
@@ -12,7 +12,7 @@ fn refused_paths(resource: &str, program: serde_json::Value) -> Vec<String> {
 #[test]
 fn every_failure_is_reported_together() {
     let program = json!({
-        "name": "1st", "scope": "EDGE", "descripton": "x", "labels": {"Team": "web", "ok": "No"},
+        "name": "no spaces", "scope": "EDGE", "descripton": "x", "labels": {"Team": "web", "ok": "No"},
         "managed": {"domains": ["*.a.example", "not a name"]}, "waitForActive": true,
     });
     let expected = [
@@ -84,4 +84,39 @@ fn what_google_has_accepted_is_not_refused() {
     stack.refresh(json!({"labels": {"Odd": "x"}}));
     assert_eq!(stack.problems(json!({"labels": {"Odd": "x"}})).len(), 0);
     assert_eq!(stack.problems(json!({"labels": {"Odd": "x", "Odder": "x"}})).len(), 1);
+}
+
+#[test]
+fn a_region_needs_its_own_pool_and_has_no_load_balancer_authorization() {
+    let config = |location: &str| {
+        let pool = json!({"caPool": "projects/p/locations/us-east1/caPools/c"});
+        let program = json!({
+            "certificateAuthorityConfig": {"certificateAuthorityServiceConfig": pool},
+            "keyAlgorithm": "RSA_2048", "lifetime": "30d", "rotationWindowPercentage": 50,
+            "location": location,
+        });
+        refused_paths("CertificateIssuanceConfig", program).len()
+    };
+    assert_eq!(["us-west1", "us-east1", "global"].map(config), [1, 0, 0]);
+
+    let mut program = json!({"location": "us-east1", "managed": {"domains": ["a.example"]}});
+    assert_eq!(refused_paths("Certificate", program.clone()), ["managed"]);
+    program["managed"]["dnsAuthorizations"] = json!(["proof"]);
+    assert_eq!(refused_paths("Certificate", program), NONE);
+}
+
+#[test]
+fn an_id_outside_the_reported_rule_is_warned_of_until_google_has_accepted_it() {
+    let (map, long) = (declared("CertificateMap"), "a".repeat(64));
+    for (name, warnings) in [("web_cert", 1), ("WebCert", 1), (&long, 1), ("1password-com", 0)] {
+        let program = json!({"name": name});
+        assert_eq!(Stack::empty(map).accepted(program.clone()).warnings.len(), warnings, "{name}");
+        assert_eq!(Stack::up(map, program.clone()).accepted(program).warnings, NONE);
+    }
+    for (resource, name) in
+        [("CertificateMap", "-"), ("CertificateMap", "a/b"), ("TrustConfig", "A")]
+    {
+        let checked = Stack::empty(declared(resource)).check(json!({"name": name}));
+        assert_eq!((checked.problems.len(), checked.warnings.len()), (1, 0), "{name}");
+    }
 }

@@ -17,7 +17,7 @@ from .. import _enums as _root_enums
 
 accessToken: Optional[str]
 """
-An OAuth access token, which wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
+An OAuth access token, or the path of a file that holds one. It wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
 """
 
 billingProject: Optional[str]

@@ -24,7 +24,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def access_token(self) -> Optional[str]:
         """
-        An OAuth access token, which wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
+        An OAuth access token, or the path of a file that holds one. It wins over `credentials`. Also read from `GOOGLE_OAUTH_ACCESS_TOKEN`, the better place for it, since tokens expire.
         """
         return __config__.get('accessToken')
 

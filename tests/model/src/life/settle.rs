@@ -61,6 +61,15 @@ impl Life {
                 self.names_used += 1;
                 self.program.edit(slot).choices.insert(Choice::Name, self.names_used);
             }
+            Some(Remedy::Withdraw) => {
+                self.program.wanted.remove(&slot);
+                for user in Slot::SERVED {
+                    let user = self.program.edit(user);
+                    if user.references().iter().any(|(_, to)| *to == slot) {
+                        user.choices.retain(|it, _| !matches!(it, Choice::Source | Choice::Ignore));
+                    }
+                }
+            }
             Some(Remedy::StopIgnoring) => {
                 _ = self.program.edit(slot).choices.remove(&Choice::Ignore);
             }

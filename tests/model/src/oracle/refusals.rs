@@ -21,6 +21,8 @@ pub enum Remedy {
     StopIgnoring,
     /// The replacement needs the id of an object that is in use.
     Rename,
+    /// An authorization's domain and type are held by an object of ours that is still needed.
+    Withdraw,
     /// Someone else has the name.
     ImportOrRename,
     /// A certificate does not cover an entry's host name.
@@ -49,6 +51,14 @@ impl Oracle<'_> {
             return Some(Remedy::CoverHostnames);
         }
 
+        let holder = message.split_once(" has the same domain and type");
+        let holder = holder.and_then(|(before, _)| self.cloud.live(before.lines().last()?));
+        if !is_planning
+            && holder.is_some_and(|it| it.meaning.one("domain") == intent.meaning.one("domain"))
+        {
+            return Some(Remedy::Withdraw);
+        }
+
         let old = old?;
         let changes = intent.changes(&old.known, &old.known.seen);
         let replaces = intent.expected(&old.known) == Op::Replace;
@@ -60,7 +70,12 @@ impl Oracle<'_> {
             && ["name", "project", "location"].iter().all(|field| !changes.fields.contains(field));
         let collides = call == "Diff" && replaces && (keeps_id || is_entry);
         let is_in_use = || self.cloud.is_in_use(&old.stored.id);
-        if collides && message.contains("in use by") && is_in_use() {
+        let keeps_domain = intent.declaration.slot.kind() == Kind::DnsAuthorization
+            && ["domain", "type"].iter().all(|field| !changes.fields.contains(field));
+        let is_held = message.contains("domain and type stay the same") && is_in_use();
+        if call == "Diff" && replaces && keeps_domain && is_held {
+            Some(Remedy::Withdraw)
+        } else if collides && message.contains("in use by") && is_in_use() {
             Some(Remedy::Rename)
         } else if message.contains("hostname-dropped") && is_narrow(&intent.meaning) && is_in_use()
         {

@@ -13,7 +13,11 @@ pub struct Link(pub Emulator);
 #[async_trait::async_trait]
 impl Transport for Link {
     async fn exchange(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Undelivered> {
-        let dropped = || Undelivered { reason: "connection closed".into(), may_have_arrived: true };
+        let dropped = || Undelivered {
+            reason: "connection closed".into(),
+            may_have_arrived: true,
+            is_retryable: true,
+        };
         self.0.handle(request).await.ok_or_else(dropped)
     }
 }

@@ -165,7 +165,7 @@ impl Declaration {
         meaning.labels = labels(self.pick(Choice::Labels, &LABELS));
         meaning.add("name", self.fixed_name());
         meaning.add("project", [project_number(self.pick(Choice::Project, &[HOME, ABROAD]))]);
-        meaning.add("location", [self.pick(Choice::Location, &["global", "europe-west1"])]);
+        meaning.add("location", [self.location()]);
         let mottos = [None, Some("the first motto"), Some("the second motto")];
         meaning.add("description", self.pick(Choice::Description, &mottos));
         meaning.add("tags", self.pick(Choice::Tags, &[None, Some("blue"), Some("green")]));
@@ -184,7 +184,12 @@ impl Declaration {
     }
 
     fn authorization(&self, meaning: &mut Meaning) {
-        meaning.add("domain", [self.pick(Choice::Domain, &["example.com", HOSTNAMES[2]])]);
+        // A project has one authorization for each domain and type.
+        let domains: &[_] = match self.slot {
+            Slot::Auth0 => &["example.com"],
+            _ => &["example.org", HOSTNAMES[2]],
+        };
+        meaning.add("domain", [self.pick(Choice::Domain, domains)]);
         let types = ["FIXED_RECORD", "PER_PROJECT_RECORD"];
         meaning.add("type", [self.pick(Choice::RecordType, &types)]);
     }
@@ -232,12 +237,18 @@ impl Declaration {
         }
     }
 
+    fn location(&self) -> &'static str {
+        self.pick(Choice::Location, &["global", "europe-west1"])
+    }
+
     fn source(&self) -> Option<Source> {
         use Source::*;
         let (one, two) = (Dns(&[Slot::Auth0]), Dns(&[Slot::Auth0, Slot::Auth1]));
         let sources: &[_] = match Slot::SERVED.contains(&self.slot) {
             true => &[Uploaded, one, PrivateCa, Uploaded, two, LoadBalancer],
-            false => &[Uploaded, LoadBalancer, Uploaded, Identity],
+            false if self.location() == "global" => &[Uploaded, LoadBalancer, Uploaded, Identity],
+            // A region has no load-balancer authorization.
+            false => &[Uploaded, Uploaded, Uploaded, Identity],
         };
         (self.slot.kind() == Kind::Certificate).then(|| self.pick(Choice::Source, sources))
     }

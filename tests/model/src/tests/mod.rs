@@ -5,6 +5,7 @@ mod life_cycles;
 mod listings;
 mod pacing;
 mod polling;
+mod waits;
 
 use std::sync::Arc;
 

@@ -89,6 +89,10 @@ impl Cloud {
         // A direct call would pass an operation that still runs on the name, and then be hit by it.
         (!self.is_busy(&id)).then_some(())?;
         body["description"] = "someone else's".into();
+        // They take the name alone. With our domain too, no other name would get us past them.
+        if let Some(domain) = body.get_mut("domain") {
+            *domain = format!("{}.example.net", target.split_once('=')?.1).into();
+        }
         let object = self.call(Method::POST, target, body)?;
         self.foreign().insert(id, object["updateTime"].clone());
         Some(object)

@@ -1,0 +1,109 @@
+//! The pages of a list, and the limits that keep a list from going on for ever.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::value::RawValue;
+
+use super::api::Api;
+use super::{Code, Error};
+
+// The largest collection that Google's default quotas allow has 5,000 objects.
+const MOST_PAGES: usize = 250;
+const MOST_OBJECTS: usize = 100_000;
+const MOST_MEBIBYTES: usize = 128;
+
+/// How far a list has been read. The default is its start.
+#[derive(Default)]
+pub struct Cursor {
+    /// The next page's token, which is empty before the first page and after the last.
+    token: String,
+    /// The token of each page that was read.
+    used_tokens: HashSet<String>,
+    objects: usize,
+    bytes: usize,
+}
+
+/// One page of a list.
+pub struct Page {
+    /// Left as JSON text, which takes far less memory than parsed objects do.
+    pub objects: Vec<Box<RawValue>>,
+    /// The locations whose objects are missing from the list.
+    pub(super) unreachable: Vec<String>,
+    next_token: String,
+}
+
+impl Cursor {
+    pub fn is_at_end(&self) -> bool {
+        self.token.is_empty() && !self.used_tokens.is_empty()
+    }
+
+    pub(super) fn token(&self) -> &str {
+        &self.token
+    }
+
+    /// Reads the `reply` that holds the next page of `collection`, and moves past that page.
+    pub(super) fn advance(
+        &mut self,
+        api: Api<'_>,
+        reply: &str,
+        collection: &str,
+    ) -> Result<Page, Error> {
+        let page = Page::parse(reply, collection).map_err(|_| api.malformed("a list"))?;
+        self.used_tokens.insert(std::mem::replace(&mut self.token, page.next_token.clone()));
+        self.objects += page.objects.len();
+        self.bytes += reply.len();
+        let limit = if self.objects > MOST_OBJECTS {
+            format!("{MOST_OBJECTS} objects")
+        } else if self.bytes > MOST_MEBIBYTES << 20 {
+            format!("{MOST_MEBIBYTES} MiB")
+        } else if self.is_at_end() {
+            return Ok(page);
+        } else if self.used_tokens.contains(&self.token) {
+            return Err(api.malformed("a list that ends: it repeats a page"));
+        } else if self.used_tokens.len() >= MOST_PAGES {
+            format!("{MOST_PAGES} pages")
+        } else {
+            return Ok(page);
+        };
+        let message =
+            format!("the list goes on past the limit of {limit}. {}", api.check_address());
+        Err(Error::new(Code::Other, message))
+    }
+}
+
+impl Page {
+    fn parse(reply: &str, collection: &str) -> serde_json::Result<Self> {
+        let parts: HashMap<&str, &RawValue> = serde_json::from_str(reply)?;
+        let part = |key, empty| parts.get(key).map_or(empty, |raw| raw.get());
+        Ok(Self {
+            objects: serde_json::from_str(part(collection, "[]"))?,
+            next_token: serde_json::from_str(part("nextPageToken", "\"\""))?,
+            unreachable: serde_json::from_str(part("unreachable", "[]"))?,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::google::certificate_manager::API;
+
+    #[test]
+    fn an_endless_list_stops_at_the_first_limit_that_it_meets() {
+        let large = format!("\"{}\"", "x".repeat(1 << 20));
+        for (objects, tokens, pages, cause) in [
+            ("", usize::MAX, 250, "limit of 250 pages"),
+            (&vec!["{}"; 1000].join(","), usize::MAX, 101, "limit of 100000 objects"),
+            (&large, usize::MAX, 128, "limit of 128 MiB"),
+            ("{}", 3, 4, "repeats a page"),
+        ] {
+            let mut cursor = Cursor::default();
+            let failure = (1..=1000).find_map(|page| {
+                let reply = format!(r#"{{"all":[{objects}],"nextPageToken":"{}"}}"#, page % tokens);
+                Some((page, cursor.advance(API, &reply, "all").err()?))
+            });
+            let (page, error) = failure.unwrap();
+            assert!(page == pages && error.to_string().contains(cause), "{page}: {error}");
+        }
+    }
+}

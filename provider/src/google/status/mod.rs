@@ -1,0 +1,215 @@
+//! Reads Google's errors: what kind each is, what it says, and what the user can do about it.
+
+use std::time::{Duration, SystemTime};
+
+use http::{HeaderMap, StatusCode};
+
+use super::api::Api;
+use super::{Code, Error};
+use crate::model::Wire;
+
+/// A server that echoes the request would otherwise fill the screen.
+const LONGEST_MESSAGE: usize = 1000;
+const LONGEST_VIOLATION: usize = 300;
+const MOST_VIOLATIONS: usize = 10;
+
+/// Each status that matters, with its gRPC number and its HTTP code.
+const STATUSES: [(&str, f64, u16); 8] = [
+    ("INVALID_ARGUMENT", 3.0, 400),
+    ("NOT_FOUND", 5.0, 404),
+    ("ALREADY_EXISTS", 6.0, 409),
+    ("PERMISSION_DENIED", 7.0, 403),
+    ("RESOURCE_EXHAUSTED", 8.0, 429),
+    ("FAILED_PRECONDITION", 9.0, 400),
+    ("ABORTED", 10.0, 409),
+    ("UNAUTHENTICATED", 16.0, 401),
+];
+
+const SIGN_IN_AGAIN: &str = "The credentials were refused. Renew gcpcerts:accessToken or \
+    GOOGLE_OAUTH_ACCESS_TOKEN, or run `gcloud auth application-default login`";
+const RAISE_QUOTA: &str =
+    "Waiting will not cure this quota. Delete what is unused, or ask Google to raise it";
+const NAME_QUOTA_PROJECT: &str = "These credentials need a quota project. Set \
+    gcpcerts:userProjectOverride to true, or set GOOGLE_CLOUD_QUOTA_PROJECT";
+const WIDEN_SCOPE: &str = "The token lacks the scope \
+    https://www.googleapis.com/auth/cloud-platform, and no role makes up for that. Get a token \
+    that has it; on a VM or a node pool, add it to the access scopes";
+
+/// A `google.rpc.Status`, with what its reply adds to it.
+struct Status<'a> {
+    api: Api<'a>,
+    error: &'a Wire,
+    /// Such as `NOT_FOUND`.
+    name: Option<&'a str>,
+    http: StatusCode,
+    retry_after: Option<Duration>,
+}
+
+/// Reads a reply whose status is not a success.
+pub(super) fn from_reply(api: Api<'_>, http: StatusCode, headers: &HeaderMap, body: &str) -> Error {
+    if http.is_redirection() {
+        let message = format!(
+            "the server answered with a redirect ({http}), which is not followed, since keys and \
+             tokens would go with it. {}",
+            api.check_address()
+        );
+        return Error::new(Code::Other, message);
+    }
+    let body = Wire::from(serde_json::from_str::<serde_json::Value>(body).unwrap_or_default());
+    let error = body.get("error");
+    let (name, retry_after) = (error.get("status").text(), retry_after(headers));
+    Status { api, error, name, http, retry_after }.read("")
+}
+
+/// Reads the `error` of an operation, whose code is gRPC's.
+pub(super) fn from_operation(api: Api<'_>, error: &Wire) -> Error {
+    let known = STATUSES.iter().find(|(_, code, _)| error.get("code").number() == Some(*code));
+    let http = known.and_then(|(.., http)| StatusCode::from_u16(*http).ok());
+    let (name, http) = (known.map(|(name, ..)| *name), http.unwrap_or(StatusCode::OK));
+    Status { api, error, name, http, retry_after: None }.read("the operation failed: ")
+}
+
+impl Status<'_> {
+    fn read(&self, prefix: &str) -> Error {
+        let text = self.text();
+        let (code, remedy) = self.classify(&text.to_lowercase());
+        let origin = match (self.http.is_success(), self.name) {
+            (true, _) => format!("(code {})", self.error.get("code").number().unwrap_or_default()),
+            (false, Some(name)) => format!("({} {name})", self.http.as_u16()),
+            (false, None) => format!("(HTTP {})", self.http),
+        };
+        let stop = if remedy.is_empty() { "" } else { ". " };
+        let message = format!("{text} {origin}{stop}{remedy}");
+        let mut error = Error::new(code, format!("{prefix}{}", message.trim_start()));
+        error.retry_after = self.retry_after;
+        error
+    }
+
+    /// The message, and the violations that add to it. The message alone may say no more than
+    /// `Config validation failed`.
+    fn text(&self) -> String {
+        let message = start_of(self.error.get("message"), LONGEST_MESSAGE);
+        let details = self.error.get("details").items().iter();
+        let mut violations = details
+            .flat_map(|it| [it.get("fieldViolations").items(), it.get("violations").items()])
+            .flatten()
+            .filter_map(|violation| describe(violation, &message));
+        let mut shown: Vec<_> = violations.by_ref().take(MOST_VIOLATIONS).collect();
+        match violations.count() {
+            0 => {}
+            more => shown.push(format!("and {more} more")),
+        }
+        if shown.is_empty() { message } else { format!("{message}: {}", shown.join("; ")) }
+    }
+
+    /// The kind of error and its remedy, given its `text` in lower case.
+    fn classify(&self, text: &str) -> (Code, String) {
+        match (self.http.as_u16(), self.name) {
+            (400, _) if text.contains("already exists") => (Code::Duplicate, String::new()),
+            (400, Some("FAILED_PRECONDITION")) => (Code::FailedPrecondition, String::new()),
+            (400, _) => (Code::InvalidArgument, String::new()),
+            (401, _) => (Code::Unauthenticated, SIGN_IN_AGAIN.to_owned()),
+            (403 | 429, _) if self.is_rate_limit(text) => (Code::RateLimited, self.slow_down()),
+            (403, _) => self.classify_forbidden(text),
+            (404, Some("NOT_FOUND")) => (Code::NotFound, String::new()),
+            (404, _) => (Code::Other, self.api.check_address()),
+            (409, Some("ABORTED")) => (Code::Aborted, String::new()),
+            (409, _) => (Code::AlreadyExists, String::new()),
+            (429, _) => (Code::Other, RAISE_QUOTA.to_owned()),
+            (408 | 500 | 502 | 503 | 504, _) => (Code::Unavailable, "Try again later".to_owned()),
+            _ => (Code::Other, String::new()),
+        }
+    }
+
+    /// Whether waiting will help. Google's stock 429 names no quota, so a 429 counts as a rate
+    /// limit unless it shows itself to be something else.
+    fn is_rate_limit(&self, text: &str) -> bool {
+        let mentions = |words: &[&str]| words.iter().any(|word| text.contains(word));
+        let reason = self.detail(&["reason"]);
+        let limits_objects = reason == Some("RESOURCE_QUOTA_EXCEEDED")
+            || (mentions(&["limit", "quota '"])
+                && !mentions(&["rate limit", "requests", "per second"])
+                && self.retry_after.is_none());
+        mentions(&["per minute"])
+            || (!mentions(&["per day"])
+                && (reason == Some("RATE_LIMIT_EXCEEDED") || (self.http == 429 && !limits_objects)))
+    }
+
+    fn slow_down(&self) -> String {
+        match self.api.pace_setting {
+            Some(setting) => format!("Lower {setting}, or ask Google for more quota"),
+            None => "Try again later, or ask Google for more quota".to_owned(),
+        }
+    }
+
+    fn classify_forbidden(&self, text: &str) -> (Code, String) {
+        let consumer = self.detail(&["metadata", "consumer"]);
+        let consumer = consumer.map(|name| name.trim_start_matches("projects/"));
+        let remedy = match self.detail(&["reason"]) {
+            Some("USER_PROJECT_DENIED") => format!(
+                "Grant the caller roles/serviceusage.serviceUsageConsumer on the quota project{}. \
+                 Or name another: set gcpcerts:billingProject, and gcpcerts:userProjectOverride to \
+                 true",
+                consumer.map(|project| format!(" {project}")).unwrap_or_default()
+            ),
+            Some("ACCESS_TOKEN_SCOPE_INSUFFICIENT") => WIDEN_SCOPE.to_owned(),
+            // Its reason is SERVICE_DISABLED too, but the project in question is gcloud's own.
+            _ if text.contains("quota project") || text.contains("quota_project") => {
+                NAME_QUOTA_PROJECT.to_owned()
+            }
+            reason if reason == Some("SERVICE_DISABLED") || text.contains("is disabled") => {
+                let service = self.detail(&["metadata", "service"]).unwrap_or(self.api.service);
+                let flag = consumer.map(|it| format!(" --project {it}")).unwrap_or_default();
+                format!("Enable the API: gcloud services enable {service}{flag}")
+            }
+            _ => return (Code::PermissionDenied, self.grant()),
+        };
+        (Code::Other, remedy)
+    }
+
+    fn grant(&self) -> String {
+        let permission = self.detail(&["metadata", "permission"]);
+        // A permission starts with its service's name, which for some has `cloud` in front.
+        let is_own = |permission: &str| {
+            let owner = permission.split('.').next().unwrap_or_default();
+            self.api.service.trim_end_matches(".googleapis.com").ends_with(owner)
+        };
+        match permission {
+            Some(other) if !is_own(other) => format!("Grant the caller {other} on the project"),
+            _ => format!(
+                "Grant the caller {} on the project. {}",
+                permission.unwrap_or("the missing permission"),
+                self.api.role_advice
+            ),
+        }
+    }
+
+    fn detail(&self, keys: &[&str]) -> Option<&str> {
+        self.error.get("details").texts_under(keys).first().copied()
+    }
+}
+
+/// A violation's field and description, without what `message` has said already.
+fn describe(violation: &Wire, message: &str) -> Option<String> {
+    let [field, description] =
+        ["field", "description"].map(|key| start_of(violation.get(key), LONGEST_VIOLATION));
+    match (field.is_empty(), message.contains(&description)) {
+        (true, true) => None,
+        (true, false) => Some(description),
+        (false, true) => Some(format!("in {field}")),
+        (false, false) => Some(format!("{field}: {description}")),
+    }
+}
+
+fn start_of(text: &Wire, longest: usize) -> String {
+    text.text().unwrap_or_default().chars().take(longest).collect()
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get(http::header::RETRY_AFTER)?.to_str().ok()?;
+    let until = || httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok();
+    text.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into())).or_else(until)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,80 @@
+//! What Delete does when the API says that the object is in use: wait, or name what holds it.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::Failure;
+use super::object::Object;
+use super::users::users_of;
+use crate::call::Level;
+use crate::google::{Error, backoff};
+
+/// The API may still say that an object is in use just after its last user has let go of it. So
+/// that answer is retried this many times while no user can be found.
+const RETRIES_WITHOUT_USER: usize = 4;
+/// GKE removes a target proxy minutes after the Gateway that it belonged to.
+const MINUTES_FOR_A_PROXY: u64 = 5;
+const PAUSE_FOR_A_PROXY: Duration = Duration::from_secs(5);
+
+/// The refusals that one delete has met.
+pub struct InUse<'a> {
+    object: &'a Object<'a>,
+    retries_without_user: usize,
+    waiting_since: Option<Instant>,
+}
+
+impl<'a> InUse<'a> {
+    pub fn new(object: &'a Object<'a>) -> Self {
+        Self { object, retries_without_user: 0, waiting_since: None }
+    }
+
+    /// Returns when the delete that got this `refusal` is worth trying again, or else fails.
+    pub async fn wait(&mut self, refusal: &Error) -> Result<(), Failure> {
+        let object = self.object;
+        // The refusal's own `subject` is the object that is being deleted, so it names no user.
+        let users = users_of(object).await;
+        let (pause, cause) = match users {
+            Ok(users) if !users.is_empty() => (
+                self.pause_for(&users).await,
+                format!(
+                    "it is in use by {}. Detach or delete that first. {refusal}",
+                    users.join(", ")
+                ),
+            ),
+            Ok(_) => (self.pause_without_user(), refusal.to_string()),
+            Err(unknown) => (self.pause_without_user(), format!("{refusal}\n{}", unknown.message)),
+        };
+        match pause {
+            Some(pause) if object.call.sleep(pause).await.is_ok() => Ok(()),
+            _ => Err(object.cannot("delete", cause)),
+        }
+    }
+
+    /// Only proxies are waited for. Any other user stays until somebody deletes it.
+    async fn pause_for(&mut self, users: &[String]) -> Option<Duration> {
+        let waited = self.waiting_since.get_or_insert_with(Instant::now).elapsed();
+        if waited >= Duration::from_mins(MINUTES_FOR_A_PROXY)
+            || !users.iter().all(|it| is_proxy(it))
+        {
+            return None;
+        }
+        let message = format!(
+            "waiting up to {MINUTES_FOR_A_PROXY} minutes for {} to let go of it. GKE removes a \
+             proxy some minutes after its Gateway",
+            users.join(", ")
+        );
+        self.object.call.report(Level::Info, &message).await;
+        Some(PAUSE_FOR_A_PROXY)
+    }
+
+    fn pause_without_user(&mut self) -> Option<Duration> {
+        let pause = backoff().take(RETRIES_WITHOUT_USER).nth(self.retries_without_user);
+        self.retries_without_user += 1;
+        pause
+    }
+}
+
+fn is_proxy(name: &str) -> bool {
+    matches!(name.rsplit('/').nth(1), Some("targetHttpsProxies" | "targetSslProxies"))
+}
