@@ -8,6 +8,7 @@ use crate::error::{ApiError, Result};
 use crate::listing::Listing;
 use crate::names::{Name, Parent};
 use crate::operations::Fate;
+use crate::secrets::SecretRoute;
 use crate::wire::number_enums;
 use crate::write::{Verb, Write};
 
@@ -26,6 +27,7 @@ pub(crate) enum Route<'a> {
     Object(Name),
     Operations { location: &'a str },
     Operation { location: &'a str, id: &'a str },
+    Secrets(SecretRoute<'a>),
 }
 
 impl<'a> Route<'a> {
@@ -39,10 +41,11 @@ impl<'a> Route<'a> {
                 Some(Self::Operation { location, id })
             }
             _ => {
-                let path = path.strip_prefix("/v1/")?;
-                Parent::parse(path)
+                let name = path.strip_prefix("/v1/")?;
+                Parent::parse(name)
                     .map(Self::Collection)
-                    .or_else(|| Name::parse(path).map(Self::Object))
+                    .or_else(|| Name::parse(name).map(Self::Object))
+                    .or_else(|| SecretRoute::parse(path).map(Self::Secrets))
             }
         }
     }
@@ -85,6 +88,7 @@ impl State {
                     .ok_or_else(|| ApiError::not_found(&call.path.trim_start_matches("/v1/")))?;
                 self.operate(call, number, action)
             }
+            (_, Route::Secrets(route)) => self.answer_for_secrets(call, route, max_page_size),
             _ => Err(call.unknown()),
         }
     }

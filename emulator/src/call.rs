@@ -8,6 +8,8 @@ use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode};
 use serde_json::{Value, json};
 
 use crate::error::{ApiError, Result};
+use crate::secrets::SecretRoute;
+use crate::service::Service;
 
 pub(crate) struct Call {
     pub(crate) method: Method,
@@ -44,8 +46,12 @@ impl Call {
         self.path.split('/').nth(3).unwrap_or_default()
     }
 
-    pub(crate) fn is_for_resource_manager(&self) -> bool {
-        self.path.starts_with("/v3/")
+    pub(crate) fn service(&self) -> Service {
+        match SecretRoute::parse(&self.path) {
+            Some(_) => Service::Secrets,
+            None if self.path.starts_with("/v3/") => Service::Projects,
+            None => Service::Certificates,
+        }
     }
 
     pub(crate) fn wants_enum_numbers(&self) -> bool {

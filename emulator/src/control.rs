@@ -51,7 +51,7 @@ impl Emulator {
         self.state().answer(&Call::new(method, target, Ok(body)), Caller::Outsider)
     }
 
-    /// Every object of every project, named as its creator named it.
+    /// Every object of Certificate Manager in every project, named as its creator named it.
     pub fn objects(&self) -> Vec<Value> {
         let state = self.state();
         state.store.all().map(|object| state.render(object, &object.name.parent.project)).collect()
@@ -98,7 +98,7 @@ impl Emulator {
         self.state().operations.times()
     }
 
-    /// Forgets objects, operations, proxies, faults, the log and the quota used.
+    /// Forgets objects, operations, proxies, secrets, faults, the log and the quota used.
     ///
     /// The settings and options stay.
     pub fn reset(&self) {
@@ -106,6 +106,7 @@ impl Emulator {
         state.store = Default::default();
         state.operations = Default::default();
         state.proxies = Default::default();
+        state.secrets = Default::default();
         state.faults = Default::default();
         state.quota = Default::default();
         state.log.clear(None);

@@ -45,6 +45,7 @@ impl Emulator {
                     None => self.detach(rest),
                 };
             }
+            ("POST", "corrupt") => return self.corrupt(rest),
             ("POST", "faults") => self.inject(parse(call.body()?)?),
             ("POST", "release") => self.release(),
             ("POST", "reset") => self.reset(),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-pub(crate) const SERVICE: &str = "certificatemanager.googleapis.com";
+use crate::service::Service;
 
 /// Name, gRPC code and HTTP status. Of those that share a status, the usual one comes first.
 const CODES: [(&str, u8, u16); 16] = [
@@ -104,7 +104,7 @@ impl ApiError {
 
     // Guess: from here on, the wording is that of other Google APIs.
 
-    pub(crate) fn unauthenticated(token_given: bool) -> Self {
+    pub(crate) fn unauthenticated(service: Service, token_given: bool) -> Self {
         let (problem, reason) = match token_given {
             true => ("had invalid authentication credentials", "ACCESS_TOKEN_EXPIRED"),
             false => ("is missing required authentication credential", "CREDENTIALS_MISSING"),
@@ -114,16 +114,18 @@ impl ApiError {
              authentication credential. See \
              https://developers.google.com/identity/sign-in/web/devconsole-project."
         );
-        Self::new(401, message).with_reason(reason, "googleapis.com", json!({"service": SERVICE}))
+        let metadata = json!({"service": service.host()});
+        Self::new(401, message).with_reason(reason, "googleapis.com", metadata)
     }
 
-    pub(crate) fn permission_denied(permission: &str, resource: &str) -> Self {
+    pub(crate) fn permission_denied(service: Service, permission: &str, resource: &str) -> Self {
         let message = format!("Permission '{permission}' denied on '{resource}'");
         let metadata = json!({"permission": permission, "resource": resource});
-        Self::new(403, message).with_reason("IAM_PERMISSION_DENIED", SERVICE, metadata)
+        Self::new(403, message).with_reason("IAM_PERMISSION_DENIED", service.host(), metadata)
     }
 
-    pub(crate) fn api_disabled(service: &str, title: &str, project: &str) -> Self {
+    pub(crate) fn api_disabled(service: Service, project: &str) -> Self {
+        let (service, title) = (service.host(), service.title());
         let url = format!(
             "https://console.developers.google.com/apis/api/{service}/overview?project={project}"
         );
@@ -141,16 +143,17 @@ impl ApiError {
         Self::new(403, message).with_reason("SERVICE_DISABLED", "googleapis.com", metadata)
     }
 
-    pub(crate) fn rate_limited(project_number: u64) -> Self {
+    pub(crate) fn rate_limited(service: Service, project_number: u64) -> Self {
+        let service = service.host();
         let message = format!(
             "Quota exceeded for quota metric 'Requests' and limit 'Requests per minute' of service \
-             '{SERVICE}' for consumer 'project_number:{project_number}'."
+             '{service}' for consumer 'project_number:{project_number}'."
         );
         let metadata = json!({
             "consumer": format!("projects/{project_number}"),
             "quota_limit": "RequestsPerMinutePerProject",
-            "quota_metric": format!("{SERVICE}/requests"),
-            "service": SERVICE,
+            "quota_metric": format!("{service}/requests"),
+            "service": service,
         });
         Self::new(429, message).with_reason("RATE_LIMIT_EXCEEDED", "googleapis.com", metadata)
     }

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use crate::api::{Caller, Route};
 use crate::call::{Call, empty, reply, reply_with};
 use crate::clock::from_ms;
-use crate::error::{ApiError, Result, SERVICE};
+use crate::error::{ApiError, Result};
 use crate::names::project_number;
 use crate::operations::Fate;
+use crate::service::Service;
 use crate::wire::{Read, set};
 use crate::write::Write;
 use crate::{Effect, Emulator, State};
@@ -45,7 +46,7 @@ impl Emulator {
     }
 
     async fn suffer(&self, call: &Call, effect: Effect) -> Option<Response<Bytes>> {
-        let project = project_number(call.project());
+        let (service, project) = (call.service(), project_number(call.project()));
         Some(match effect {
             Effect::Error { status, message, rpc_status, details, retry_after, echo } => {
                 let mut error = ApiError { details, ..injected(status, message) };
@@ -55,11 +56,15 @@ impl Emulator {
             Effect::PermissionDenied { permission } => {
                 let permission = permission.unwrap_or_else(|| permission_for(call));
                 let resource = call.path.splitn(3, '/').last().unwrap_or_default();
-                refusal(ApiError::permission_denied(&permission, resource), None)
+                let resource = resource.strip_suffix(":access").unwrap_or(resource);
+                refusal(ApiError::permission_denied(service, &permission, resource), None)
             }
-            Effect::ApiDisabled => refusal(api_disabled(call), None),
+            Effect::ApiDisabled => {
+                let payer = call.header("x-goog-user-project").unwrap_or(call.project());
+                refusal(ApiError::api_disabled(service, payer), None)
+            }
             Effect::RateLimited { retry_after } => {
-                refusal(ApiError::rate_limited(project), retry_after)
+                refusal(ApiError::rate_limited(service, project), retry_after)
             }
             Effect::QuotaExhausted => {
                 refusal(ApiError::quota_exhausted("CertificatesPerProject", 1000, project), None)
@@ -103,14 +108,15 @@ impl Emulator {
 impl State {
     /// Checks the token and the quota, and gives the fault that hits the call.
     fn admit(&mut self, call: &Call, ticket: u64) -> Result<Option<Effect>> {
+        let service = call.service();
         let token = (call.header("authorization").and_then(|value| value.strip_prefix("Bearer ")))
             .filter(|token| !token.is_empty())
-            .ok_or_else(|| ApiError::unauthenticated(false))?;
+            .ok_or_else(|| ApiError::unauthenticated(service, false))?;
         let accepted = &self.settings.tokens;
         if !accepted.is_empty() && !accepted.iter().any(|each| each == token) {
-            return Err(ApiError::unauthenticated(true));
+            return Err(ApiError::unauthenticated(service, true));
         }
-        if !call.is_for_resource_manager() {
+        if service == Service::Certificates {
             let (project, limit) =
                 (project_number(call.project()), self.settings.requests_per_minute);
             self.quota.spend(project, limit, self.clock.now())?;
@@ -197,18 +203,6 @@ fn echoing(mut error: ApiError, call: &Call) -> ApiError {
     error.with_detail("BadRequest", json!({"fieldViolations": [violation]}))
 }
 
-fn api_disabled(call: &Call) -> ApiError {
-    let (service, title) = match call.is_for_resource_manager() {
-        true => ("cloudresourcemanager.googleapis.com", "Cloud Resource Manager API"),
-        false => (SERVICE, "Certificate Manager API"),
-    };
-    ApiError::api_disabled(
-        service,
-        title,
-        call.header("x-goog-user-project").unwrap_or(call.project()),
-    )
-}
-
 /// The IAM permission that a call needs.
 fn permission_for(call: &Call) -> String {
     let (noun, read) = match Route::parse(&call.path) {
@@ -216,6 +210,7 @@ fn permission_for(call: &Call) -> String {
         Some(Route::Object(name)) => (name.parent.collection.spec().permission, "get"),
         Some(Route::Operations { .. }) => ("operations", "list"),
         Some(Route::Operation { .. }) => ("operations", "get"),
+        Some(Route::Secrets(route)) => return route.permission(call.method.as_str()),
         Some(Route::Project) | None => return "resourcemanager.projects.get".to_owned(),
     };
     let verb = match call.method.as_str() {

@@ -1,4 +1,5 @@
-//! A local stand-in for Google Cloud Certificate Manager's v1 REST API.
+//! A local stand-in for Google Cloud Certificate Manager's v1 REST API, and for as much of Secret
+//! Manager as it takes to keep a key there.
 //!
 //! [`Emulator::handle`] answers one HTTP request, and [`serve`] puts it behind a socket. The other
 //! methods of [`Emulator`] act behind the client's back: they change objects, advance issuance,
@@ -57,8 +58,10 @@ mod proxies;
 mod quota;
 mod resources;
 mod schema;
+mod secrets;
 mod selection;
 mod server;
+mod service;
 mod settings;
 mod store;
 mod tls;
@@ -89,6 +92,7 @@ struct State {
     store: store::Store,
     operations: operations::Operations,
     proxies: proxies::Proxies,
+    secrets: secrets::Secrets,
     faults: faults::Faults,
     log: log::Log,
     quota: quota::Quota,
@@ -110,6 +114,7 @@ impl Emulator {
             store: store::Store::default(),
             operations: operations::Operations::default(),
             proxies: proxies::Proxies::default(),
+            secrets: secrets::Secrets::default(),
             faults: faults::Faults::default(),
             log: log::Log::default(),
             quota: quota::Quota::default(),

@@ -1,4 +1,4 @@
-//! The request log, which never holds a private key.
+//! The request log, which never holds a private key or a secret's payload.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -10,7 +10,7 @@ use crate::call::Call;
 use crate::clock::{rfc3339, to_ms};
 use crate::names::project_number;
 use crate::private_key::KeyCache;
-use crate::wire::camel_case;
+use crate::wire::{Read, camel_case};
 
 /// A call that a client made.
 #[derive(Clone, Debug, Serialize)]
@@ -26,7 +26,9 @@ pub struct LoggedRequest {
     pub path: String,
     /// The query, decoded.
     pub query: BTreeMap<String, String>,
-    /// The body, with `{"publicKeySha256": ...}` for each private key; null if it is not JSON.
+    /// The body, with `{"publicKeySha256": ...}` for each private key.
+    ///
+    /// It is null if it is not JSON, or if it may hold a secret's payload.
     pub body: Value,
     /// The `authorization` header.
     pub authorization: Option<String>,
@@ -79,13 +81,15 @@ impl State {
         log.last_ticket += 1;
         if settings.log_limit > 0 {
             let now = clock.now();
+            let adds_version = call.path.ends_with(":addVersion");
+            let body = call.body().ok().filter(|body| !adds_version && !body.has("payload"));
             log.requests.push_back(LoggedRequest {
                 time: rfc3339(clock.date(now)),
                 elapsed_ms: to_ms(now),
                 method: call.method.to_string(),
                 path: call.path.clone(),
                 query: call.query.clone(),
-                body: call.body().map(|body| without_keys(keys, "", body)).unwrap_or_default(),
+                body: body.map(|body| without_keys(keys, "", body)).unwrap_or_default(),
                 authorization: call.header("authorization").map(str::to_owned),
                 user_project: call.header("x-goog-user-project").map(str::to_owned),
                 status: None,

@@ -1,9 +1,10 @@
-//! The limit on a project's calls per minute.
+//! The limit on a project's calls to Certificate Manager per minute.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use crate::error::{ApiError, Result};
+use crate::service::Service;
 
 const WINDOW: Duration = Duration::from_secs(60);
 
@@ -22,7 +23,7 @@ impl Quota {
         let calls = self.0.entry(project).or_default();
         while calls.pop_front_if(|at| *at + WINDOW <= now).is_some() {}
         if calls.len() >= limit {
-            return Err(ApiError::rate_limited(project));
+            return Err(ApiError::rate_limited(Service::Certificates, project));
         }
         calls.push_back(now);
         Ok(())

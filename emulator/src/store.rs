@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::error::{ApiError, Result, SERVICE};
+use crate::error::{ApiError, Result};
 use crate::names::{Collection, Name, Parent, project_number};
 use crate::private_key::PrivateKey;
+use crate::service::Service;
 use crate::wire::{Read, set};
 use crate::{Fields, State};
 
@@ -152,5 +153,5 @@ impl State {
 
 /// The `//service/...` form of a name.
 fn full_name(key: &str) -> String {
-    format!("//{SERVICE}/{key}")
+    format!("//{}/{key}", Service::Certificates.host())
 }

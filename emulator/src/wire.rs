@@ -111,6 +111,11 @@ pub(crate) fn seconds(duration: &str) -> Option<f64> {
     number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.').then(|| number.parse().ok())?
 }
 
+/// A 64-bit integer that is not negative, which may come as a number or as text.
+pub(crate) fn integer(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| value.as_str()?.parse().ok())
+}
+
 pub(crate) fn camel_case(name: &str) -> String {
     let mut words = name.split('_');
     let mut camel = words.next().unwrap_or_default().to_owned();

@@ -1,8 +1,6 @@
 """Google's own client works against the emulator, and Pulumi imports what it made."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -15,28 +13,11 @@ pytestmark = pytest.mark.gcloud
 
 
 @pytest.fixture
-def gcloud(tmp_path, fence, emulator):
+def gcloud(run_gcloud):
     """Runs `gcloud certificate-manager ...`, and returns the JSON that it prints."""
-    env = fence.environment(tmp_path) | {
-        "CLOUDSDK_API_ENDPOINT_OVERRIDES_CERTIFICATEMANAGER": f"{emulator.url}/",
-        "CLOUDSDK_AUTH_ACCESS_TOKEN": emulator.token,
-        "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK": "true",
-        "CLOUDSDK_CONFIG": str(tmp_path / "gcloud"),
-        "CLOUDSDK_CORE_DISABLE_PROMPTS": "true",
-        "CLOUDSDK_CORE_DISABLE_USAGE_REPORTING": "true",
-        "CLOUDSDK_CORE_PROJECT": emulator.project,
-        "CLOUDSDK_PYTHON": sys.executable,
-    }
-
-    def run(line):
-        command = ["gcloud", "certificate-manager", *line.split(), "--format=json"]
-        done = subprocess.run(
-            command, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=120
-        )
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout or "null")
-
-    return run
+    return lambda line: json.loads(
+        run_gcloud(f"certificate-manager {line} --format=json") or "null"
+    )
 
 
 def pair_flags(folder, pair):

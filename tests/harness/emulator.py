@@ -1,5 +1,6 @@
 """The emulator as a child process, and a client of its control endpoints."""
 
+import base64
 import json
 import subprocess
 import time
@@ -26,6 +27,12 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 def path_of(collection, name, location="global", project=PROJECT):
     """A full resource name, which is also the resource's id in Pulumi."""
     return f"projects/{project}/locations/{location}/{collection}/{name}"
+
+
+def secret_path(name, location=None, project=PROJECT):
+    """The full name of a secret in Secret Manager; a regional one if it has a `location`."""
+    region = f"/locations/{location}" if location else ""
+    return f"projects/{project}{region}/secrets/{name}"
 
 
 def creation_path(name):
@@ -177,3 +184,32 @@ class Emulator:
 
     def delete(self, name):
         self.control("DELETE", f"direct/v1/{name}")
+
+    def add_secret_version(self, secret, payload):
+        """Adds text or bytes to the secret with this full name, which is created if need be.
+
+        Returns the version's full name, with the project spelt as in `secret`.
+        """
+        existing = self.get(secret.rpartition("/")[0]).get("secrets", [])
+        if not any(each["name"].split("/")[2:] == secret.split("/")[2:] for each in existing):
+            self.create(secret)
+        data = base64.b64encode(payload.encode() if isinstance(payload, str) else payload).decode()
+        added = self.control("POST", f"direct/v1/{secret}:addVersion", {"payload": {"data": data}})
+        return f"{secret}/versions/{added['name'].rpartition('/')[2]}"
+
+    def set_secret_aliases(self, secret, /, **numbers):
+        """Replaces the secret's aliases, each with its version's number."""
+        self.patch(secret, versionAliases=numbers)
+
+    def disable_secret_version(self, version):
+        self.control("POST", f"direct/v1/{version}:disable", {})
+
+    def enable_secret_version(self, version):
+        self.control("POST", f"direct/v1/{version}:enable", {})
+
+    def destroy_secret_version(self, version):
+        self.control("POST", f"direct/v1/{version}:destroy", {})
+
+    def corrupt_secret_version(self, version):
+        """Makes every access to the version carry a wrong checksum."""
+        self.control("POST", f"corrupt/{version}", {})

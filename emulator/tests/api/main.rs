@@ -12,6 +12,7 @@ mod maps;
 mod operations;
 mod options;
 mod recordings;
+mod secrets;
 mod serving;
 mod support;
 mod tls_client;
