@@ -1,5 +1,7 @@
 """Labels are owned key by key, on all six resources."""
 
+import pytest
+
 from harness.describe import unknown
 from harness.samples import IDS, all_six, sites, uploaded
 
@@ -104,3 +106,17 @@ def test_a_saved_plan_allows_for_labels_that_the_preview_did_not_know(stack, emu
     stack.up(flags=["--plan", plan])
 
     assert emulator.get(IDS["sites"])["labels"] == {"team": "web"}
+
+
+@pytest.mark.parametrize("dropped", [False, True])
+def test_an_empty_label_converges_whether_the_server_keeps_or_drops_it(stack, emulator, dropped):
+    emulator.configure(dropEmptyLabels=dropped)
+    stack.up(sites().but(labels={"first": ""}))
+
+    assert stack.up(sites().but(labels={"first": "", "second": ""})).patches == {
+        "sites": ["labels"]
+    }
+    stack.assert_settled()
+
+    emulator.patch(stack.id("sites"), labels={})
+    assert stack.refresh().changes == ({} if dropped else {"sites": "update"})

@@ -87,7 +87,7 @@ def test_a_dropped_name_is_caught_when_the_api_does_not_say_what_uses_it(stack, 
     assert_mentions(stack.refusal(*elsewhere), "hostname-dropped", "certificateMapEntries/www")
 
     emulator.fault("permissionDenied", "GET", "*/certificateMaps", times=0)
-    assert_mentions(stack.up().warnings("web"), "cannot read", "certificateMaps")
+    assert_mentions(stack.up().warnings("web"), "cannot read", "certificate maps")
 
 
 def test_a_name_and_its_entry_can_be_added_in_one_up(stack, emulator):

@@ -20,7 +20,7 @@ impl Behaviour for Labels {
     fn attach(self, resource: &mut Resource) {
         let output = |name, about| {
             Field::output(name, Self::kind(), about)
-                .reveals(&[&[Self::INPUT], &[Self::SETTING]])
+                .reveals(&[&[Self::INPUT], &[Self::SETTING], &[Self::FROM_DEFAULTS]])
                 .required()
         };
         let about = "Labels. Only these keys and those of `defaultLabels` are managed; others are \
@@ -103,6 +103,7 @@ impl Labels {
         defaults: &Defaults,
     ) {
         let (mut labels, wanted) = (read(old_outputs.get(Self::EFFECTIVE)), self.wanted(news));
+        self.dropped(old_outputs).iter().for_each(|key| labels.set(key, ""));
         let owned = old_inputs.texts_under(&[Self::OWNED]);
         let keys: BTreeSet<_> = wanted.entries().map(|(key, _)| key).chain(owned).collect();
         if wanted.is_unknown() {
@@ -128,6 +129,20 @@ impl Labels {
         plan.wanted.set(Self::INPUT, labels.or_null());
     }
 
+    /// The labels with an empty value that the API dropped when we wrote them. Writing them again
+    /// would change nothing, so they count as live. `outputs` show them as ours, but not as effective.
+    pub fn dropped(self, outputs: &Spelled) -> Vec<String> {
+        self.dropped_from(outputs.get(Self::MANAGED), outputs)
+    }
+
+    /// Those of the labels that were `sent` that have an empty value, and that `live` lacks.
+    pub fn dropped_from<F: Form>(self, sent: &Value<F>, live: &Spelled) -> Vec<String> {
+        let is_dropped = |(key, value): &(&str, &Value<F>)| {
+            value.text() == Some("") && live.get(Self::EFFECTIVE).get(key).is_null()
+        };
+        sent.entries().filter(is_dropped).map(|(key, _)| key.to_owned()).collect()
+    }
+
     /// Gives an imported resource the labels that its program should set.
     pub fn import(self, inputs: &mut Spelled, live: &Spelled, defaults: &Defaults) {
         let is_own = |(key, value): &(&str, &Spelled)| {
@@ -141,8 +156,16 @@ impl Labels {
 
     /// Gives our labels in `inputs` their live values. Other people's labels are not added. One of
     /// ours that an earlier refresh found missing is added back if it has reappeared.
-    pub fn refresh(self, inputs: &mut Spelled, live: &Spelled, defaults: &Defaults) {
-        let live = live.get(Self::EFFECTIVE);
+    pub fn refresh(
+        self,
+        inputs: &mut Spelled,
+        live: &Spelled,
+        dropped: &[String],
+        defaults: &Defaults,
+    ) {
+        let dropped = dropped.iter().map(|key| (key.as_str(), "".into()));
+        let live = live.get(Self::EFFECTIVE).entries().map(|(key, value)| (key, value.clone()));
+        let live: Spelled = dropped.chain(live).collect();
         let (owned, stored) = (inputs.get(Self::OWNED).clone(), self.wanted(inputs));
         for key in owned.all_texts().into_iter().filter(|key| !is_ignored(key, defaults)) {
             if stored.get(key).is_null() && !live.get(key).is_null() {

@@ -21,7 +21,7 @@ mod usage;
 
 pub use deletion::DeletionPolicy;
 pub use issuance::{Issuance, Stage};
-pub use key_pair::{Halves, KeyPair};
+pub use key_pair::KeyPair;
 pub use labels::Labels;
 pub use map_entry::{CertificateMap, Host, MapEntry};
 pub use naming::{Autonaming, Naming};

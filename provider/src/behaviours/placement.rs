@@ -43,7 +43,9 @@ impl Location {
         let location = location.text().unwrap_or_default();
         let is_legal = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
         require(
-            location.starts_with(char::is_alphabetic) && location.chars().all(is_legal),
+            location.starts_with(char::is_alphabetic)
+                && location.len() <= 63
+                && location.chars().all(is_legal),
             "must be `global` or a region, such as europe-west1",
         )
     }

@@ -6,6 +6,8 @@ use super::{Behaviour, Resource};
 pub enum UsedBy {
     /// The object lists its users at this path.
     ListedAt(&'static [&'static str]),
+    /// They are the map entries that have it. These are searched only if nothing else uses it.
+    MapEntries,
     /// Its parent lists them at this path.
     ListedByParentAt(&'static [&'static str]),
     /// They are the members of this collection inside the object.

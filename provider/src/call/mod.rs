@@ -1,6 +1,7 @@
 //! The context of one call to the provider: its deadline, its cancellation, and where its messages
 //! for the user go.
 
+mod printable;
 mod redact;
 mod report;
 
@@ -10,8 +11,10 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-pub use self::redact::{Redactor, scrub_reply};
+pub use self::printable::{first_few, neutralise};
+pub use self::redact::{MASK, Redactor, scrub_reply};
 pub use self::report::{Level, Reporter};
+use crate::model::Secrecy;
 
 /// The same as Terraform's Google provider allows. Time spent waiting for quota comes on top.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20 * 60);
@@ -24,6 +27,8 @@ pub struct Call {
     pub subject: String,
     /// What the program calls that resource.
     pub logical_name: String,
+    /// Which of the call's inputs arrived secret.
+    pub(crate) secrecy: Secrecy,
     reporter: Arc<dyn Reporter>,
     cancellation: CancellationToken,
     deadline: Mutex<Instant>,
@@ -47,6 +52,7 @@ impl Call {
         Self {
             subject: String::new(),
             logical_name: String::new(),
+            secrecy: Secrecy::default(),
             reporter,
             cancellation,
             deadline: Mutex::new(Instant::now() + DEFAULT_TIMEOUT),
@@ -113,10 +119,11 @@ impl Call {
         self.report(Level::Warning, message).await;
     }
 
-    /// `message` without the secrets that this call has handled. Every text that is shown to a
-    /// person must pass through here.
+    /// `message` without the secrets that this call has handled, without anything that a terminal
+    /// would act on, and cut to a readable length. Every text that is shown to a person must pass
+    /// through here.
     pub fn printable(&self, message: &str) -> String {
-        self.redactor().redact(message)
+        printable::shorten(&neutralise(&self.redactor().redact(message)))
     }
 
     pub(crate) fn redactor(&self) -> MutexGuard<'_, Redactor> {

@@ -1,13 +1,14 @@
 //! Keeps keys, tokens and other secrets out of text that a person will see.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 use zeroize::Zeroizing;
 
-const MASK: &str = "[secret]";
+pub const MASK: &str = "[secret]";
 /// Any run of this many bytes from a credential is masked, so that it is caught even when a server
 /// echoes only part of it, or wraps it differently.
 const FRAGMENT_LENGTH: usize = 12;
@@ -23,8 +24,8 @@ static KEY_BLOCK: LazyLock<Option<Regex>> = LazyLock::new(|| {
 /// The secrets that one call has handled.
 #[derive(Default)]
 pub struct Redactor {
-    /// Masked where they appear whole.
-    values: Vec<Zeroizing<String>>,
+    /// Masked where they appear whole. The longest come first, since one may contain another.
+    values: BTreeSet<(Reverse<usize>, Box<str>)>,
     /// Masked even in part.
     credentials: Vec<Zeroizing<String>>,
 }
@@ -32,9 +33,10 @@ pub struct Redactor {
 impl Redactor {
     /// Adds something that the program marked secret.
     pub fn add_value(&mut self, secret: &str) {
-        if secret.len() >= SHORTEST && !self.values.iter().any(|known| **known == secret) {
-            self.values.push(secret.to_owned().into());
-        }
+        // The domain under a wildcard shows up by itself in the names of DNS records.
+        let forms = [secret, secret.trim_start_matches("*.")].into_iter();
+        let forms = forms.filter(|form| form.len() >= SHORTEST);
+        self.values.extend(forms.map(|form| (Reverse(form.len()), form.into())));
     }
 
     /// Adds a token, or a private key in PEM.
@@ -49,8 +51,10 @@ impl Redactor {
 
     pub fn redact(&self, text: &str) -> String {
         let mut text = without_key_blocks(text).into_owned();
-        for secret in &self.values {
-            text = text.replace(secret.as_str(), MASK);
+        for (_, secret) in &self.values {
+            if text.contains(&**secret) {
+                text = text.replace(&**secret, MASK);
+            }
         }
         let fragments: HashSet<_> = self
             .credentials

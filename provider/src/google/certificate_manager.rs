@@ -105,6 +105,13 @@ impl CertificateManager {
         Ok(self.get_path(call, name).await?.map(Operation))
     }
 
+    /// The latest operation that creates `name`, for when the reply that named it was lost.
+    pub async fn find_create(&self, call: &Call, name: &Name) -> Result<Option<Operation>, Error> {
+        let path = Name::new(&name.project, &name.location, "operations", "").collection_path();
+        let all = self.list(call, &path, "").await?.into_iter().map(Operation);
+        Ok(all.filter(|it| it.creates(name)).max_by_key(|it| it.time("createTime")))
+    }
+
     /// Polls until the operation is done. It may have failed: see [`Operation::error`].
     pub async fn finish(&self, call: &Call, mut operation: Operation) -> Result<Operation, Error> {
         let name = operation.name().to_owned();

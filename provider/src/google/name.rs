@@ -4,6 +4,9 @@ use std::fmt;
 
 use super::ProjectNumbers;
 
+/// Far longer than any id that Google takes.
+const LONGEST_SEGMENT: usize = 256;
+
 /// `projects/P/locations/L/COLLECTION/ID`, perhaps with a parent before the collection.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name {
@@ -65,7 +68,9 @@ impl Name {
     /// Whether `text` is one segment of a name, with nothing in it that a URL would read as syntax.
     pub fn is_segment(text: &str) -> bool {
         let is_legal = |c: char| c.is_ascii_alphanumeric() || "-_.:".contains(c);
-        text.chars().all(is_legal) && text.chars().any(|c| c != '.')
+        text.len() <= LONGEST_SEGMENT
+            && text.chars().all(is_legal)
+            && text.chars().any(|c| c != '.')
     }
 
     /// The path of the collection that holds the object.

@@ -6,7 +6,7 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use super::certificate_manager::API;
-use super::{Error, status};
+use super::{Error, Name, status};
 use crate::model::Wire;
 
 /// Far beyond any time-out that clients allow a create.
@@ -60,7 +60,13 @@ impl Operation {
         format!("{} {}", text("verb"), text("target").rsplit('/').nth(1).unwrap_or_default())
     }
 
-    fn time(&self, key: &str) -> Option<OffsetDateTime> {
+    pub(super) fn creates(&self, name: &Name) -> bool {
+        let text = |key| self.0.get("metadata").get(key).text();
+        let target = text("target").and_then(Name::parse);
+        text("verb") == Some("create") && target.is_some_and(|it| it.same_within_project(name))
+    }
+
+    pub(super) fn time(&self, key: &str) -> Option<OffsetDateTime> {
         parse_timestamp(self.0.get("metadata").get(key).text())
     }
 }

@@ -4,12 +4,18 @@ use std::collections::BTreeMap;
 
 use crate::model::Undecided;
 
+/// An id has at most 30 characters, but an old one may have a domain before it.
+const LONGEST: usize = 256;
+
 /// A project's id or number, without the `projects/` that people sometimes leave on it.
 pub fn parse_project(text: &str) -> Result<&str, &'static str> {
     let text = text.trim();
     let project = text.strip_prefix("projects/").unwrap_or(text);
     let is_legal = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-.:".contains(c);
-    if project.starts_with(char::is_alphanumeric) && project.chars().all(is_legal) {
+    if project.len() <= LONGEST
+        && project.starts_with(char::is_alphanumeric)
+        && project.chars().all(is_legal)
+    {
         return Ok(project);
     }
     Err(

@@ -1,5 +1,7 @@
 //! Check: validates a program's inputs, and returns those that the engine should store.
 
+use std::collections::BTreeSet;
+
 use time::OffsetDateTime;
 
 use super::checker::{Checked, Checker};
@@ -7,9 +9,10 @@ use super::memory::DeclaredEntry;
 use super::object::Object;
 use super::replacement::Replacement;
 use super::{Provider, create};
-use crate::behaviours::{Issuance, MapEntry, Naming, Resource, identity};
-use crate::call::Call;
-use crate::model::{Problem, Secrecy, Spelled};
+use crate::behaviours::{DeletionPolicy, Issuance, MapEntry, Naming, Resource, identity};
+use crate::call::{Call, MASK, first_few};
+use crate::model::{Problem, Spelled};
+use crate::plan::secret_around;
 use crate::safety::{ChangeKind, Refusals};
 
 impl Provider {
@@ -19,7 +22,6 @@ impl Provider {
         call: &Call,
         resource: &Resource,
         (olds, news): (&Spelled, &Spelled),
-        secrecy: &Secrecy,
         naming: &Naming,
     ) -> Result<Spelled, Vec<String>> {
         let predecessor = self.memory.resources.predecessor(call).filter(|_| olds.is_unset());
@@ -28,19 +30,24 @@ impl Provider {
             defaults: &self.defaults,
             policy: &self.policy,
             olds,
-            secrecy,
+            secrecy: &call.secrecy,
             naming,
             replaced: predecessor.as_ref().map(|old| &old.name),
             now: OffsetDateTime::now_utc(),
         };
         let Checked { inputs, problems, warnings, write_only_key } = checker.check(news);
-        for warning in warnings {
+        for warning in first_few(warnings) {
             call.warn(&warning).await;
         }
         if !problems.is_empty() {
-            return Err(problems.iter().map(Problem::to_string).collect());
+            return Err(first_few(without_secret_keys(resource, call, problems)));
         }
-        self.memory.resources.note_checked(call, &inputs, write_only_key);
+        let policy = DeletionPolicy::of(&inputs, &self.defaults).ok();
+        self.memory.resources.note_checked(call, &inputs, write_only_key, policy);
+        if olds.is_unset() {
+            // With replaceOnChanges, the engine replaces an object that Diff would have kept.
+            self.memory.kept.forget(call);
+        }
         self.note_intentions(call, resource, &inputs);
         if let Some(old) = predecessor.filter(|old| old.ignores_changes) {
             let object = Object { provider: self, call, resource, name: old.name.clone() };
@@ -67,4 +74,15 @@ impl Provider {
             self.memory.entries.note(call, DeclaredEntry { name, host, allows_drop });
         }
     }
+}
+
+/// The text of each problem. One that is inside a secret map does not say under which key.
+fn without_secret_keys(resource: &Resource, call: &Call, problems: Vec<Problem>) -> Vec<String> {
+    let hide =
+        |problem: Problem| match secret_around(&resource.fields, &call.secrecy, &problem.path) {
+            Some(map) => Problem { path: map.key(MASK), ..problem },
+            None => problem,
+        };
+    let distinct: BTreeSet<_> = problems.into_iter().map(hide).collect();
+    distinct.iter().map(Problem::to_string).collect()
 }

@@ -7,7 +7,7 @@ use time::OffsetDateTime;
 
 use super::advisories::advisories;
 use crate::behaviours::pem_fields::{PemField, strip_private_keys};
-use crate::behaviours::{Defaults, Halves, Labels, Naming, Resource, origin, placement};
+use crate::behaviours::{Defaults, KeyPair, Labels, Naming, Resource, origin, placement};
 use crate::google::{Name, ProjectNumbers};
 use crate::model::{Canonical, Path, Problem, Secrecy, Spelled};
 use crate::pki::PrivateKey;
@@ -42,21 +42,69 @@ impl Checker<'_> {
         let mut problems = self.complete(&mut inputs);
         let pem_fields = strip_private_keys(&resource.fields, &mut inputs);
         problems.extend(self.new_problems(&inputs));
+        let warnings = advisories(&resource.fields, self.olds, &inputs);
+        let mut checked = Checked {
+            inputs,
+            problems: problems.into_iter().collect(),
+            warnings,
+            write_only_key: None,
+        };
+        match &resource.key_pair {
+            Some(pair) => self.check_pair(pair, news, pem_fields, &mut checked),
+            None => pem_fields.iter().for_each(|field| {
+                checked.warnings.extend(expiry_warnings(field, self.policy, self.now));
+                checked.warnings.extend(field.text_with_key.as_ref().map(|_| stray_key(field)));
+            }),
+        }
+        checked
+    }
 
-        let mut warnings = advisories(&resource.fields, self.olds, &inputs);
-        let given = resource.key_pair.as_ref().map(|pair| pair.halves(&inputs));
-        for field in &pem_fields {
-            warnings.extend(expiry_warnings(field, self.policy, self.now));
-            warnings.extend(stray_key_warning(field, given.as_ref()));
+    /// `chains` are the fields that hold the pair's chain, under each of its names.
+    fn check_pair(
+        &self,
+        pair: &KeyPair,
+        news: &Spelled,
+        chains: Vec<PemField>,
+        checked: &mut Checked,
+    ) {
+        let Checked { inputs, problems, warnings, .. } = checked;
+        let (given, stored) = (pair.halves(inputs), pair.halves(self.olds));
+        match pair.empty_halves(news, self.olds) {
+            _ if self.resource.sets_alternative_to(pair.block, news) => {}
+            // The stored key, or the live certificate, still tells which key is meant.
+            [None, Some(key)] if !self.olds.is_unset() => warnings.push(key.to_string()),
+            empty => problems.extend(empty.into_iter().flatten()),
         }
-        let mut write_only_key = None;
-        if let Some((pair, given)) = resource.key_pair.as_ref().zip(given) {
-            let stored = pair.halves(self.olds);
-            problems.extend(pair.problems(&given, &stored));
-            warnings.extend(pair.warnings(&given, &stored, self.secrecy));
-            write_only_key = pair.take_write_only_key(&mut inputs);
+        for mut field in chains {
+            field.chain =
+                given.key_ids().find_map(|key| field.chain.for_key(key)).unwrap_or(field.chain);
+            warnings.extend(expiry_warnings(&field, self.policy, self.now));
+            // People often give one combined file for both halves.
+            match field.text_with_key.as_ref().and_then(Spelled::text).map(PrivateKey::parse) {
+                Some(Ok(key)) if given.has_key(key.id()) => {
+                    warnings.extend(pair.unmarked_file_warning(
+                        &field.path,
+                        &given,
+                        &stored,
+                        self.secrecy,
+                    ));
+                }
+                Some(_) => warnings.push(stray_key(&field)),
+                None => {}
+            }
         }
-        Checked { inputs, problems: problems.into_iter().collect(), warnings, write_only_key }
+        match pair.ambiguity(&given) {
+            Some(ambiguity)
+                if given.chain().zip(stored.chain()).is_some_and(|(a, b)| a.same_as(&b)) =>
+            {
+                warnings.push(ambiguity.to_string());
+            }
+            ambiguity => problems.extend(ambiguity),
+        }
+        problems.extend(pair.problems(&given, &stored));
+        problems.sort();
+        warnings.extend(pair.warnings(&given, &stored, self.secrecy));
+        checked.write_only_key = pair.take_write_only_key(&mut checked.inputs);
     }
 
     /// Adds the inputs that the program left out, and those that the provider keeps for itself.
@@ -110,15 +158,9 @@ impl Checker<'_> {
     }
 }
 
-/// Warns of a private key in a certificate field, unless it is the pair's own key. People often
-/// give one combined file for both halves.
-fn stray_key_warning(field: &PemField, pair: Option<&Halves<'_>>) -> Option<String> {
-    let removed = PrivateKey::parse(field.text_with_key.as_ref()?.text()?);
-    let is_own = removed.is_ok_and(|key| pair.is_some_and(|pair| pair.has_key(key.id())));
-    (!is_own).then(|| {
-        format!(
-            "{} also holds a private key, which is neither sent nor stored. Take it out of the file",
-            field.path
-        )
-    })
+fn stray_key(field: &PemField) -> String {
+    let path = &field.path;
+    format!(
+        "{path} also holds a private key, which is neither sent nor stored. Take it out of the file"
+    )
 }

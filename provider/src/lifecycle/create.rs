@@ -1,6 +1,8 @@
 //! Create. It never takes over an object that it cannot prove it made, and never loses track of
 //! one that it did make.
 
+use std::fmt::Display;
+
 use super::duplicate::Duplicate;
 use super::guard::{Guard, Moment};
 use super::object::Object;
@@ -13,7 +15,7 @@ use super::{Failure, Provider, State};
 use crate::behaviours::placement::place_of;
 use crate::behaviours::{Issuance, Labels, Resource, identity, naming};
 use crate::call::Call;
-use crate::google::{Code, Error, Name, ProjectNumbers};
+use crate::google::{Code, Error, Name, Operation, ProjectNumbers};
 use crate::model::{Canonical, Spelled, Wire};
 use crate::plan::{MissingOutputs, Reader};
 
@@ -133,7 +135,7 @@ impl Create<'_> {
         let operation = match self.duplicate().create_when_free(&body).await {
             Ok(operation) => operation,
             Err(error) if error.may_have_applied && is_generated => {
-                return Ok((self.recover_lost_reply(error).await?, PendingCreate::default()));
+                self.recover_lost_reply(error).await?
             }
             Err(error) if error.code == Code::AlreadyExists => {
                 return Err(self.conflict(error).await);
@@ -158,9 +160,11 @@ impl Create<'_> {
         }
     }
 
+    /// Finds the operation of a create whose reply was lost.
+    ///
     /// The API has no request ids. So after a lost reply, the only proof that an object is ours is
     /// that it has the name that we generated, and is exactly what we asked for.
-    async fn recover_lost_reply(&self, error: Error) -> Result<Wire, CreateError> {
+    async fn recover_lost_reply(&self, error: Error) -> Result<Operation, CreateError> {
         let Self { object, news, wanted, .. } = *self;
         let unsure = |failure| CreateError::MayHaveCreated(failure, PendingCreate::default());
         let found = match error.code {
@@ -168,14 +172,22 @@ impl Create<'_> {
             _ => None,
         };
         let found = found.ok_or_else(|| unsure(object.cannot("create", error)))?;
-        let (live, mut resolver) = (object.decode(&found), Resolver::new(object));
+        let (mut live, mut resolver) = (object.decode(&found), Resolver::new(object));
+        live.set(Labels::MANAGED, wanted.get(Labels::INPUT).spell());
         resolver.learn(wanted, &live);
         let edit = Edit { old_inputs: news, old_outputs: &live, news, ignore_changes: &[] };
         let plan = resolver.plan(Purpose::Write, edit).await.map_err(unsure)?;
-        if plan.changes.is_empty() {
-            Ok(found)
-        } else {
-            Err(self.already_exists(MAY_BE_THE_OLD_OBJECT))
+        if !plan.changes.is_empty() {
+            return Err(self.already_exists(MAY_BE_THE_OLD_OBJECT));
+        }
+        // An object is visible before its create has ended, and the create may still fail.
+        let unseen = |cause: &dyn Display| {
+            unsure(object.cannot("finish creating", format!("a reply was lost, and {cause}")))
+        };
+        match object.api().find_create(object.call, &object.name).await {
+            Ok(Some(operation)) => Ok(operation),
+            Ok(None) => Err(unseen(&"Google does not list the operation")),
+            Err(error) => Err(unseen(&format!("the operations cannot be listed: {error}"))),
         }
     }
 
@@ -184,7 +196,10 @@ impl Create<'_> {
     async fn conflict(&self, error: Error) -> CreateError {
         let object = self.object;
         if !object.resource.unique.is_empty() && matches!(object.get().await, Ok(None)) {
-            return CreateError::NothingCreated(object.cannot("create", error));
+            let advice = self.duplicate().advice(|holder| self.import_command(holder)).await;
+            return CreateError::NothingCreated(
+                object.cannot("create", format!("{error}\n{advice}")),
+            );
         }
         self.already_exists(if error.may_have_applied {
             MAY_BE_OURS
@@ -215,7 +230,8 @@ impl Create<'_> {
 
     fn already_exists(&self, caveat: &str) -> CreateError {
         CreateError::NothingCreated(Failure::new(format!(
-            "{} already exists. Choose another name, or import it: {}\n{caveat}",
+            "{} already exists. If you renamed this resource or gave it another parent, add its old \
+             name to the `aliases` option. Otherwise choose another name, or import it: {}\n{caveat}",
             self.object.name,
             self.import_command(&self.object.name)
         )))
@@ -236,6 +252,9 @@ impl Create<'_> {
 pub fn wanted(resource: &Resource, news: &Spelled) -> Canonical {
     let place = place_of(news, None, &ProjectNumbers::NONE);
     let mut wanted = Reader::new(&place).inputs(&resource.fields, news);
+    if let Some(pair) = &resource.key_pair {
+        pair.put_leaf_first(&mut wanted);
+    }
     if let Some(labels) = resource.labels {
         wanted.set(Labels::INPUT, labels.wanted(news).or_null());
     }
@@ -250,7 +269,8 @@ fn predict(
     missing: MissingOutputs,
 ) -> Result<Spelled, Failure> {
     let place = place_of(news, None, &ProjectNumbers::NONE);
-    let observer = Observer { resource, defaults: &provider.defaults, place };
+    let observer =
+        Observer { resource, defaults: &provider.defaults, place, dropped_labels: Vec::new() };
     // The inputs are only compared with themselves here, which needs no project numbers.
     let outputs = observer.predict(name, (news, wanted), &Spelled::Null, missing);
     outputs.map_err(|_| Failure::new("the inputs name one project both by id and by number"))

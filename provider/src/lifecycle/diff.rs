@@ -30,6 +30,8 @@ impl Provider {
             guard.change(&plan, edit.old_outputs, edit.news).await?;
             if plan.replaces() {
                 Replacement(object).prepare(&plan, edit).await?;
+            } else {
+                self.memory.kept.note(call, &object.name);
             }
             return Ok(plan);
         }

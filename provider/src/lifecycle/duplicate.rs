@@ -53,12 +53,18 @@ impl Duplicate<'_> {
 
     /// What to do about a create that was refused as a duplicate for good.
     pub async fn advice(&self, import_command: impl Fn(&Name) -> String) -> String {
-        let fields = self.object.resource.unique.join(" and ");
+        let Object { resource, .. } = self.object;
+        let is_relevant =
+            |field: &&str| !resource.one_of.contains(field) || !self.wanted.get(field).is_null();
+        let fields =
+            Vec::from_iter(resource.unique.iter().copied().filter(is_relevant)).join(" and ");
         match self.find_holder().await {
             Ok(Some(holder)) => format!(
-                "{holder} has the same {fields}. If it is not in this stack, import it: {}\nIf it \
-                 is, keep that resource, with an alias if you renamed it, or remove it in an `up` \
-                 of its own. With --replace, use the deleteBeforeReplace option",
+                "{holder} has the same {fields}.\nIf you renamed this resource, add its old name to the \
+                 `aliases` option. If another resource of this stack has that object, give the value \
+                 up there in one `up`, and take it here in the next; two entries can instead keep \
+                 their hosts and swap their certificates. With --replace, use the deleteBeforeReplace \
+                 option.\nIf the object is in no stack, as after an interrupted run, import it: {}",
                 import_command(&holder)
             ),
             Ok(None) => format!(

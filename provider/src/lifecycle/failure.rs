@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::State;
+use crate::call::first_few;
 
 /// A call that did not succeed.
 #[derive(Debug)]
@@ -20,7 +21,7 @@ impl Failure {
 
     /// A failure with one line for each reason.
     pub(crate) fn all(reasons: &[impl Display]) -> Self {
-        Self::new(reasons.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+        Self::new(first_few(reasons.iter().map(ToString::to_string).collect()).join("\n"))
     }
 
     /// Has the engine store `state`. It then stops the run, and calls Update in the next one.

@@ -112,7 +112,12 @@ impl<'a> Object<'a> {
 
     pub fn observer(&self, numbers: &ProjectNumbers) -> Observer<'a> {
         let (resource, defaults) = (self.resource, &self.provider.defaults);
-        Observer { resource, defaults, place: Place::of(&self.name, numbers) }
+        Observer {
+            resource,
+            defaults,
+            place: Place::of(&self.name, numbers),
+            dropped_labels: Vec::new(),
+        }
     }
 
     pub fn state(&self, inputs: &Spelled, outputs: Spelled) -> State {

@@ -13,6 +13,8 @@ pub struct Observer<'a> {
     pub resource: &'a Resource,
     pub defaults: &'a Defaults,
     pub place: Place,
+    /// See [`Labels::dropped`].
+    pub dropped_labels: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -35,7 +37,7 @@ impl Observer<'_> {
         }
         strip_private_keys(fields, &mut inputs);
         if let Some(labels) = self.resource.labels {
-            labels.refresh(&mut inputs, live, self.defaults);
+            labels.refresh(&mut inputs, live, &self.dropped_labels, self.defaults);
         }
         refresh_inputs(fields, &mut inputs, &Reader::new(place).inputs(fields, live), place)?;
         let outputs = self.outputs(&inputs, live);

@@ -8,7 +8,7 @@ use time::format_description::well_known::Rfc3339;
 use super::Failure;
 use super::object::Object;
 use crate::call::Call;
-use crate::google::{Operation, parse_timestamp};
+use crate::google::{Code, Operation, parse_timestamp};
 use crate::model::{Spelled, Wire};
 
 /// The hidden output that holds a [`PendingCreate`].
@@ -73,7 +73,13 @@ impl PendingCreate {
         let unreadable = |error| object.cannot("finish creating", error);
         let mut operation = match &self.operation {
             Some(name) => api.operation(call, name).await.map_err(unreadable)?,
-            None => None,
+            None => match api.find_create(call, &object.name).await {
+                Err(error) if error.code == Code::PermissionDenied => {
+                    call.warn(&format!("cannot check that its create has ended: {error}")).await;
+                    None
+                }
+                found => found.map_err(unreadable)?,
+            },
         };
         let mut is_still_running = false;
         if let Some(running) = operation.take_if(|operation| !operation.is_done()) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::behaviours::identity::set_id_fields;
 use crate::behaviours::naming::{self, NAME};
 use crate::behaviours::placement::{LOCATION, PROJECT, place_of};
-use crate::behaviours::{Defaults, Resource, Stage, origin};
+use crate::behaviours::{Defaults, DeletionPolicy, Issuance, Resource, Stage, origin};
 use crate::google::{Name, ProjectNumbers};
 use crate::kinds::Place;
 use crate::model::{Field, Path, Role, Spelled, Step, Undecided, Value};
@@ -137,16 +137,33 @@ impl Planner<'_> {
         }
     }
 
+    /// A certificate that has failed is replaced if the new one can be created beside it. Otherwise
+    /// it is left alone, so that it can be adopted first and repaired later.
     fn replace_if_issuance_failed(&self, plan: &mut Plan) {
-        let outputs = self.edit.old_outputs;
-        if let Some(issuance) = self.resource.issuance
-            && self.purpose == Purpose::ChooseStep
-            && issuance.stage(outputs) == Stage::Failed
-            && let Some(path) = issuance.state_path(outputs)
-        {
-            let change = Change::new(path.clone(), outputs.at(&path), &Value::Null);
+        let Edit { old_inputs, old_outputs, news, .. } = self.edit;
+        let failed = self.resource.issuance.filter(|it| it.stage(old_outputs) == Stage::Failed);
+        let failed = failed.and_then(|issuance| issuance.state_path(old_outputs));
+        let Some(path) = failed.filter(|_| self.purpose == Purpose::ChooseStep) else { return };
+        let is_protected =
+            |inputs| DeletionPolicy::of(inputs, self.defaults) == Ok(DeletionPolicy::Prevent);
+        let mut remedies = Vec::new();
+        if is_protected(old_inputs) || is_protected(news) {
+            remedies.push("set deletionPolicy to DELETE and run `pulumi up`");
+        }
+        // One that failed while its own create waited for it has never been of use to anyone.
+        if !naming::is_generated(news) && !Issuance::is_waiting(old_outputs) {
+            remedies.push("give it another `name`, or none");
+        }
+        if remedies.is_empty() || plan.replaces() {
+            let change = Change::new(path.clone(), old_outputs.at(&path), &Value::Null);
             plan.changes.push(Change { replaces: true, ..change });
             plan.failed = Some(path);
+        } else {
+            plan.warnings.push(format!(
+                "{path} is FAILED, which is final, and the certificate cannot be replaced as it is \
+                 declared. Fix the cause, then {}. The next `pulumi up` replaces it",
+                remedies.join(", and ")
+            ));
         }
     }
 

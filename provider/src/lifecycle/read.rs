@@ -21,8 +21,8 @@ struct Read<'a> {
 }
 
 impl Provider {
-    /// Refreshes the stored `inputs` and `outputs` of the object `id`. For an import, both are
-    /// null. Returns `None` only when the API says that there is no such object.
+    /// Refreshes the stored `inputs` and `outputs` of the object `id`. For an import,
+    /// `inputs` are null. Returns `None` only when the API says that there is no such object.
     pub async fn read(
         &self,
         call: &Call,
@@ -57,6 +57,9 @@ impl Read<'_> {
                 || self.unfinished("was deleted before it was ACTIVE", inputs, outputs.clone());
             return awaited.map_or(Ok(None), |_| Err(deleted()));
         };
+        if inputs.is_null() {
+            object.provider.memory.kept.note(object.call, &object.name);
+        }
         let live = object.decode(&found);
         let mut resolver = Resolver::from_state(object, inputs, outputs);
         if inputs.is_unset() {

@@ -3,25 +3,27 @@
 
 use super::Failure;
 use super::object::Object;
-use super::observer::Observed;
+use super::observer::{Observed, Observer};
 use super::planner::{Edit, Planner, Purpose};
-use crate::behaviours::project_numbers;
+use crate::behaviours::{Labels, project_numbers};
 use crate::call::Level;
 use crate::google::{ProjectNumbers, is_project_number};
 use crate::kinds::{Place, Reference};
 use crate::model::{Canonical, Spelled, Undecided, Wire};
 use crate::plan::{Plan, Reader};
 
-/// Compares one object's values during one call, and keeps the project numbers that it learns.
+/// Compares one object's values during one call, and keeps what it learns of how the API
+/// rewrites them.
 pub struct Resolver<'a> {
     object: &'a Object<'a>,
     numbers: ProjectNumbers,
+    dropped_labels: Vec<String>,
 }
 
 impl<'a> Resolver<'a> {
     /// For an object that has no state yet.
     pub fn new(object: &'a Object<'a>) -> Self {
-        Self { object, numbers: ProjectNumbers::NONE }
+        Self { object, numbers: ProjectNumbers::NONE, dropped_labels: Vec::new() }
     }
 
     /// Starts from the numbers that the object's stored `inputs` and `outputs` show.
@@ -31,7 +33,7 @@ impl<'a> Resolver<'a> {
             let state = (inputs, outputs);
             pulumi_gcp.learn_project_numbers(object.resource, &object.name, state, &mut numbers);
         }
-        Self { object, numbers }
+        Self { object, numbers, dropped_labels: Labels.dropped(outputs) }
     }
 
     pub async fn plan(&mut self, purpose: Purpose, edit: Edit<'_>) -> Result<Plan, Failure> {
@@ -43,8 +45,10 @@ impl<'a> Resolver<'a> {
     }
 
     pub async fn observe(&mut self, inputs: &Spelled, live: &Spelled) -> Result<Observed, Failure> {
-        let object = self.object;
-        self.resolve(|numbers| object.observer(numbers).observe(inputs, live)).await
+        let (object, dropped) = (self.object, self.dropped_labels.clone());
+        let observer =
+            |numbers: &_| Observer { dropped_labels: dropped.clone(), ..object.observer(numbers) };
+        self.resolve(|numbers| observer(numbers).observe(inputs, live)).await
     }
 
     /// The outputs after a write, which `sent` those fields and left `object`.
@@ -69,8 +73,9 @@ impl<'a> Resolver<'a> {
         Ok(self.observe(news, &live).await?.outputs)
     }
 
-    /// Learns from references that were `sent`, and came back in `live`.
+    /// Learns how the API rewrites values, from those that were `sent` and came back in `live`.
     pub fn learn(&mut self, sent: &Canonical, live: &Spelled) {
+        self.dropped_labels.extend(Labels.dropped_from(sent.get(Labels::INPUT), live));
         let place = Place::of(&self.object.name, &self.numbers);
         project_numbers::learn(
             &self.object.resource.fields,

@@ -11,7 +11,7 @@ use super::resolver::Resolver;
 use super::rotation::cannot_update;
 use super::wait::Wait;
 use super::{Failure, Provider};
-use crate::behaviours::{Issuance, MapEntry, Resource};
+use crate::behaviours::{Issuance, MapEntry, Resource, Stage};
 use crate::call::Call;
 use crate::google::{Error, MOST_RETRIES, Operation, backoff};
 use crate::model::{Canonical, Field, Role, Spelled, Wire};
@@ -106,7 +106,10 @@ impl<'a> Update<'a> {
             None => failure,
         })?;
         let outputs = self.resolver.outputs_after_write(news, &sent, &written).await?;
-        match object.resource.issuance.filter(|it| it.must_wait(wanted, was_waiting)) {
+        // If it had already failed, Diff has warned that it is left as it is.
+        let issuance =
+            object.resource.issuance.filter(|it| it.stage(edit.old_outputs) != Stage::Failed);
+        match issuance.filter(|it| it.must_wait(wanted, was_waiting)) {
             Some(_) => Wait { object, news }.run(outputs).await,
             None => Ok(outputs),
         }

@@ -30,6 +30,7 @@ pub struct Certificate {
     pub not_before: OffsetDateTime,
     pub not_after: OffsetDateTime,
     pub is_ca: bool,
+    has_compressed_point: bool,
     is_version_1: bool,
     usages: AllowedUsages,
 }
@@ -61,6 +62,8 @@ impl Certificate {
             not_before: parsed.validity().not_before.to_datetime(),
             not_after: parsed.validity().not_after.to_datetime(),
             is_ca: parsed.is_ca(),
+            has_compressed_point: matches!(key_type, Some(KeyType::P256 | KeyType::P384))
+                && matches!(spki.subject_public_key.data.first(), Some(2 | 3)),
             is_version_1: parsed.version() == X509Version::V1,
             usages: AllowedUsages::of(&parsed),
         };
@@ -70,6 +73,15 @@ impl Certificate {
     /// Refuses a public key whose type is not [supported](KeyType::supported).
     pub fn check_key_type(&self) -> Result<(), PemError> {
         self.key_type.map_or(Ok(()), |key_type| key_type.supported().map(drop))
+    }
+
+    /// Refuses a leaf that no supported private key could match.
+    pub fn check_leaf_key(&self) -> Result<(), PemError> {
+        if self.has_compressed_point {
+            Err(PemError::CompressedPoint)
+        } else {
+            self.check_key_type()
+        }
     }
 
     pub fn is_valid_at(&self, now: OffsetDateTime) -> bool {

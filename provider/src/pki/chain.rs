@@ -43,6 +43,20 @@ impl Chain {
         Self::arrange(certificates, leaf)
     }
 
+    /// The certificates other than the leaf that issued none of the rest, and are not CAs.
+    pub fn other_leaves(&self) -> Vec<&Certificate> {
+        let is_leaf =
+            |(_, one): &(usize, &Arc<Certificate>)| !one.is_ca && one.subject != self.leaf.issuer;
+        let is_twin =
+            |one: &Certificate| one.key == self.leaf.key && one.subject == self.leaf.subject;
+        let others: BTreeSet<_> = leaves(&self.rest).filter(is_leaf).map(|(at, _)| at).collect();
+        self.issuers()
+            .enumerate()
+            .filter(|(at, one)| others.contains(at) || is_twin(one))
+            .map(|(_, one)| one)
+            .collect()
+    }
+
     /// A chain of one for each of its certificates.
     pub fn split(&self) -> impl Iterator<Item = Self> {
         let alone = |one| Self { leaf: Arc::clone(one), rest: Vec::new(), had_key: false };

@@ -16,6 +16,12 @@ pub fn detect_format(text: &str) -> PemError {
     if text.contains("B\0E\0G\0I\0N") {
         return PemError::Utf16;
     }
+    // A binary file that was read as UTF-8 has lost the bytes that would tell its format.
+    if text.contains(|c: char| {
+        c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace())
+    }) {
+        return PemError::Binary;
+    }
     let text = text.trim();
     if text.starts_with("ssh-") || text.starts_with("ecdsa-sha2-") {
         return PemError::OpenSshKey;

@@ -24,6 +24,14 @@ pub enum PemError {
     #[error("is a binary DER key, not PEM. Convert it: openssl pkey -inform DER -in FILE")]
     DerKey,
     #[error(
+        "is a binary file, not PEM. Convert it. For a .pfx or .p12, the chain is `openssl pkcs12 -in \
+         FILE -nokeys` and the key is `openssl pkcs12 -in FILE -nocerts -nodes`. For DER, they are \
+         `openssl x509 -inform DER -in FILE` and `openssl pkey -inform DER -in FILE`. Turn a Java \
+         keystore into a .p12 first: `keytool -importkeystore -srckeystore FILE -destkeystore \
+         FILE.p12 -deststoretype PKCS12`"
+    )]
+    Binary,
+    #[error(
         "is a PKCS#12 archive (.p12, .pfx), not PEM. Extract the chain with `openssl pkcs12 -in \
          FILE -nokeys` and the key with `openssl pkcs12 -in FILE -nocerts -nodes`"
     )]
@@ -78,4 +86,10 @@ pub enum PemError {
          was issued for that form"
     )]
     ExplicitCurve,
+    #[error(
+        "has its public key as a compressed EC point, which TLS clients do not accept. Convert the \
+         key with `openssl ec -conv_form uncompressed -in FILE`, and have the certificate issued \
+         again from the result"
+    )]
+    CompressedPoint,
 }

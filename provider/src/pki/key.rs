@@ -14,7 +14,7 @@ use zeroize::Zeroizing;
 
 use super::key_type::rsa_components;
 use super::pem::{self, Block, Label};
-use super::{KeyType, PemError, sha256_hex};
+use super::{Certificate, KeyType, PemError, sha256_hex};
 
 const FINGERPRINT_PREFIX: &str = "public-key-sha256:";
 
@@ -65,7 +65,7 @@ impl PrivateKey {
                 return Err(PemError::SeveralKeys);
             }
         }
-        key.certificates_in_file = certificates.iter().map(|one| sha256_hex(&one.der)).collect();
+        key.certificates_in_file = certificates.iter().map(fingerprint).collect();
         Ok(key)
     }
 
@@ -100,6 +100,12 @@ impl PrivateKey {
         let id = KeyId::of_public_key(&public_key(key_type, &block.der).ok_or_else(damaged)?);
         Ok(Self { id, key_type, block, certificates_in_file: Vec::new() })
     }
+}
+
+/// The fingerprint of the certificate in `block`, without any trust settings that follow it.
+fn fingerprint(block: &Block) -> String {
+    Certificate::from_der(&block.der)
+        .map_or_else(|| sha256_hex(&block.der), |(it, _)| it.fingerprint)
 }
 
 /// The SubjectPublicKeyInfo that goes with a private key.

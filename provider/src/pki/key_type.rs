@@ -38,7 +38,13 @@ pub enum KeyType {
 impl KeyType {
     /// The type of a PKCS#8, PKCS#1 or SEC1 private key. Their second elements tell them apart.
     pub(super) fn of_private_key(der: &[u8]) -> Option<Self> {
-        let rsa = || rsa_components(der).map(|(modulus, _)| Self::rsa(modulus));
+        let rsa = || match pkcs1_elements(der)?.as_slice() {
+            [version, ..] if version.data == [1] => {
+                Some(Self::Other("RSA with more than two primes"))
+            }
+            [_, modulus, ..] => Some(Self::rsa(unsigned(modulus))),
+            _ => None,
+        };
         match elements(der)?.as_slice() {
             [_, modulus, ..] if modulus.tag() == Tag::Integer => rsa(),
             [_, algorithm, _, ..] if algorithm.tag() == Tag::Sequence => {
@@ -104,13 +110,17 @@ impl fmt::Display for KeyType {
 
 /// The modulus and the public exponent of an RSA private key in PKCS#1 or PKCS#8.
 pub(super) fn rsa_components(der: &[u8]) -> Option<(&[u8], &[u8])> {
-    let mut parts = elements(der)?;
-    if let [_, algorithm, pkcs1, ..] = parts.as_slice()
-        && algorithm.tag() == Tag::Sequence
-    {
-        parts = elements(pkcs1.data)?;
-    }
+    let parts = pkcs1_elements(der)?;
     Some((unsigned(parts.get(1)?), unsigned(parts.get(2)?)))
+}
+
+/// The numbers of an RSA private key, which PKCS#8 wraps and PKCS#1 does not.
+fn pkcs1_elements(der: &[u8]) -> Option<Vec<Any<'_>>> {
+    let parts = elements(der)?;
+    match parts.as_slice() {
+        [_, algorithm, pkcs1, ..] if algorithm.tag() == Tag::Sequence => elements(pkcs1.data),
+        _ => Some(parts),
+    }
 }
 
 /// The bytes of a positive DER integer, without leading zeros.

@@ -68,11 +68,12 @@ fn split_section(section: &str) -> Option<(&str, &str, &str)> {
     Some((label, body, rest.strip_prefix(label)?.strip_prefix(DASHES)?))
 }
 
-/// `None` for a block to skip. `openssl ecparam` writes one before a key, naming the key's curve.
+/// `None` for parameters, which are skipped. `openssl ecparam` writes them before a key, and
+/// HAProxy keeps its own in the same file as the pair.
 fn read_label(label: &str, body: &str, number: usize) -> Result<Option<Label>, PemError> {
     match label {
         "CERTIFICATE" | "X509 CERTIFICATE" | "TRUSTED CERTIFICATE" => Ok(Some(Label::Certificate)),
-        "EC PARAMETERS" => Ok(None),
+        "EC PARAMETERS" | "DH PARAMETERS" | "X9.42 DH PARAMETERS" => Ok(None),
         "ENCRYPTED PRIVATE KEY" => Err(PemError::EncryptedKey),
         "OPENSSH PRIVATE KEY" => Err(PemError::OpenSshKey),
         "DSA PRIVATE KEY" => Err(PemError::UnsupportedKey("DSA".to_owned())),

@@ -122,7 +122,12 @@ impl<'a> Verifier<'a> {
             path.push(issuer);
             current = issuer;
         }
-        if let Some(other) = self.chain.issuers().next().filter(|_| path.is_empty()) {
+        if let Some(other) = self
+            .chain
+            .issuers()
+            .find(|it| it.is_ca)
+            .filter(|_| path.is_empty() && !leaf.is_self_issued())
+        {
             let (issuer, other) = (&leaf.issuer, other.title());
             fault =
                 Some(format!("the leaf was issued by {issuer}, but the chain has {other} instead"));

@@ -15,7 +15,7 @@ pub use compare::{Action, Change, compare, keys_of_both};
 pub use ignore::{Ignored, Sides};
 pub use predict::{MissingOutputs, predict_live};
 pub use refresh::{build_outputs, refresh_inputs};
-pub use secrets::{hide_secret_paths, secret_paths};
+pub use secrets::{hide_secret_paths, secret_around, secret_paths, secret_texts};
 
 use crate::model::{Canonical, Path, Problem};
 

@@ -43,6 +43,7 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
         .with(KeyPair { block: "selfManaged", chain: chain(), key: key() })
         .with(Issuance)
         .with(UsedBy::ListedAt(&["usedBy", "name"]))
+        .with(UsedBy::MapEntries)
         .one_of(&["selfManaged", "managed", "managedIdentity"])
         .rules(rules)
         .derive(derive)

@@ -1,11 +1,14 @@
 //! Converts property bags to values and back. Secret markers are removed on the way in, and put
 //! back on the way out.
 
+use std::collections::BTreeSet;
+
 use gcpcerts_proto::shallow::{self, Kind, ListValue, Struct};
 use prost::Message;
 use prost::bytes::Bytes;
 use tonic::Status;
 
+use crate::call::neutralise;
 use crate::model::{Path, Secrecy, Spelled, Value};
 
 const DEPTH_LIMIT: usize = 64;
@@ -38,7 +41,7 @@ pub fn decode(bag: Option<Struct>) -> Result<Bag, Status> {
 }
 
 /// Encodes an object's properties, marking those at `secrets`.
-pub fn encode(object: &Spelled, secrets: &[Path]) -> Struct {
+pub fn encode(object: &Spelled, secrets: &BTreeSet<Path>) -> Struct {
     encode_fields(object, &Path::default(), secrets)
 }
 
@@ -55,7 +58,7 @@ fn decode_value(encoded: Bytes, path: &Path, secrecy: &mut Secrecy) -> Result<Sp
         return Err(Status::invalid_argument(format!(
             "{} is nested deeper than the limit of {DEPTH_LIMIT} levels. Check that it is the value \
              that you meant to pass",
-            path.root()
+            neutralise(path.root())
         )));
     }
     let (mut kind, mut is_secret) = (kind_of(encoded)?, false);
@@ -93,15 +96,15 @@ fn secret_contents(kind: Option<&Kind>) -> Option<Bytes> {
     is_secret.then(|| bag.fields.get("value").cloned().unwrap_or_default())
 }
 
-fn encode_fields(object: &Spelled, path: &Path, secrets: &[Path]) -> Struct {
+fn encode_fields(object: &Spelled, path: &Path, secrets: &BTreeSet<Path>) -> Struct {
     let encode =
         |(key, value): (&str, _)| (key.to_owned(), encode_value(value, &path.key(key), secrets));
     Struct { fields: object.entries().map(encode).collect() }
 }
 
-fn encode_value(value: &Spelled, path: &Path, secrets: &[Path]) -> Bytes {
+fn encode_value(value: &Spelled, path: &Path, secrets: &BTreeSet<Path>) -> Bytes {
     let is_secret = !value.is_null() && secrets.contains(path);
-    let secrets = if is_secret { &[] } else { secrets };
+    let secrets = if is_secret { &BTreeSet::new() } else { secrets };
     let plain = pack(match value {
         Value::Null => Kind::Null(0),
         Value::Unknown => Kind::Text(UNKNOWN_STRING.to_owned()),
@@ -162,7 +165,7 @@ mod tests {
         fn values_secrets_and_unknowns_survive_at_any_depth(inner in values(), pick: prop::sample::Index) {
             let secret = pick.get(&paths_in(&inner, Path::of(&["x"]))).clone();
             let value = Value::from_iter([("x", inner)]);
-            let decoded = decode(Some(encode(&value, std::slice::from_ref(&secret)))).unwrap();
+            let decoded = decode(Some(encode(&value, &[secret.clone()].into()))).unwrap();
             let marked: Vec<_> = decoded.secrecy.marks().map(|(path, _)| path).collect();
             prop_assert_eq!(marked, Vec::from_iter(Some(&secret).filter(|path| !value.at(path).is_null())));
             prop_assert_eq!(decoded.value, value);
@@ -190,14 +193,15 @@ mod tests {
         let nested = |levels| {
             (0..levels).fold(Spelled::from("x"), |inner, _| Value::from_iter([("a", inner)]))
         };
-        assert!(decode(Some(encode(&nested(64), &[]))).is_ok());
-        let refusal = decode(Some(encode(&nested(65), &[]))).unwrap_err();
+        assert!(decode(Some(encode(&nested(64), &[].into()))).is_ok());
+        let refusal = decode(Some(encode(&nested(65), &[].into()))).unwrap_err();
         assert!(refusal.message().contains("limit of 64 levels"));
     }
 
     #[test]
     fn debug_output_shows_no_text() {
-        let bag = encode(&Value::from_iter([("key", "hunter2".into())]), &[Path::of(&["key"])]);
+        let bag =
+            encode(&Value::from_iter([("key", "hunter2".into())]), &[Path::of(&["key"])].into());
         let printed = format!("{bag:?} {:?}", decode(Some(bag.clone())).unwrap());
         assert!(
             printed.contains("key") && !printed.contains("hunter2") && !printed.contains("104")

@@ -1,23 +1,23 @@
 //! Sends messages for the user to the engine.
 
-use std::sync::OnceLock;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use gcpcerts_proto::pulumirpc::engine_client::EngineClient;
 use gcpcerts_proto::pulumirpc::{LogRequest, LogSeverity};
 use tonic::transport::{Channel, Endpoint};
 
-use crate::call::{Level, Reporter};
+use crate::call::{Level, Reporter, lock};
 
 const LOG_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub struct Engine(OnceLock<EngineClient<Channel>>);
+pub struct Engine(Mutex<Option<EngineClient<Channel>>>);
 
 #[async_trait::async_trait]
 impl Reporter for Engine {
     async fn report(&self, urn: &str, level: Level, message: &str) {
-        let Some(client) = self.0.get() else { return };
+        let Some(mut client) = lock(&self.0).clone() else { return };
         let severity =
             if level == Level::Warning { LogSeverity::Warning } else { LogSeverity::Info };
         let request = LogRequest {
@@ -27,12 +27,13 @@ impl Reporter for Engine {
             ephemeral: level == Level::Status,
         };
         // This fails only if the engine has exited, and then there is nowhere to show the message.
-        let _ = client.clone().log(request).await;
+        let _ = client.log(request).await;
     }
 
+    /// With `--serve`, each Pulumi command has an engine of its own.
     fn attach(&self, address: &str) {
         if let Ok(endpoint) = Endpoint::from_shared(format!("http://{address}")) {
-            self.0.get_or_init(|| EngineClient::new(endpoint.timeout(LOG_TIMEOUT).connect_lazy()));
+            *lock(&self.0) = Some(EngineClient::new(endpoint.timeout(LOG_TIMEOUT).connect_lazy()));
         }
     }
 }

@@ -14,26 +14,26 @@ use tonic::{Code, Status};
 
 use super::codec;
 use crate::behaviours::{Labels, Resource};
-use crate::call::Call;
+use crate::call::{Call, neutralise};
 use crate::lifecycle::Failure;
-use crate::model::{Field, Secrecy, Spelled};
-use crate::plan::{Action, Change, Plan, hide_secret_paths, secret_paths};
+use crate::model::{Field, Role, Secrecy, Spelled, Value};
+use crate::plan::{Action, Change, Plan, hide_secret_paths, secret_paths, secret_texts};
 
 const INIT_FAILED: &str = "type.googleapis.com/pulumirpc.ErrorResourceInitFailed";
 
 /// Replies to one call.
 pub struct Replier<'a> {
     pub call: Call,
-    /// What arrived secret.
-    pub secrecy: Secrecy,
     fields: &'a [Field],
     labels: Option<Labels>,
 }
 
 impl<'a> Replier<'a> {
-    pub fn new(call: Call, fields: &'a [Field], secrecy: Secrecy) -> Self {
-        secrecy.texts().into_iter().for_each(|secret| call.redactor().add_value(secret));
-        Self { call, secrecy, fields, labels: None }
+    /// `secrecy` says what arrived secret.
+    pub fn new(mut call: Call, fields: &'a [Field], secrecy: Secrecy) -> Self {
+        secret_texts(fields, &secrecy).iter().for_each(|secret| call.redactor().add_value(secret));
+        call.secrecy = secrecy;
+        Self { call, fields, labels: None }
     }
 
     pub fn for_resource(call: Call, resource: &'a Resource, secrecy: Secrecy) -> Self {
@@ -42,9 +42,9 @@ impl<'a> Replier<'a> {
 
     /// Encodes properties, with their secret parts marked.
     pub fn bag(&self, value: &Spelled) -> Option<Struct> {
-        let mut secrets = secret_paths(self.fields, &self.secrecy, value);
-        secrets.extend(self.labels.into_iter().flat_map(|it| it.secret_paths(&self.secrecy)));
-        Some(codec::encode(value, &secrets))
+        let mut secrets = secret_paths(self.fields, &self.call.secrecy, value);
+        secrets.extend(self.labels.into_iter().flat_map(|it| it.secret_paths(&self.call.secrecy)));
+        Some(codec::encode(&with_printable_outputs(self.fields, value), &secrets))
     }
 
     /// A failure's `property` stays empty: the engine would print its raw value, secret or not.
@@ -59,7 +59,7 @@ impl<'a> Replier<'a> {
 
     pub fn planned(&self, plan: &Plan) -> DiffResponse {
         diff(
-            &hide_secret_paths(self.fields, &self.secrecy, &plan.changes),
+            &hide_secret_paths(self.fields, &self.call.secrecy, &plan.changes),
             plan.collision.is_some(),
         )
     }
@@ -82,6 +82,27 @@ impl<'a> Replier<'a> {
 
     fn redact(&self, message: &impl Display) -> String {
         self.call.printable(&message.to_string())
+    }
+}
+
+/// Pulumi displays outputs too, and their text comes from certificates and from the server. Inputs
+/// are the program's own, and must come back exactly as they went.
+fn with_printable_outputs(fields: &[Field], properties: &Spelled) -> Spelled {
+    let Value::Object(_) = properties else { return properties.clone() };
+    let printable = |(name, value)| match Field::find(fields, name) {
+        Some(field) if field.role == Role::Output => (name, printable_texts(value)),
+        Some(field) => (name, with_printable_outputs(field.kind.fields(), value)),
+        None => (name, value.clone()),
+    };
+    properties.entries().map(printable).collect()
+}
+
+fn printable_texts(value: &Spelled) -> Spelled {
+    match value {
+        Value::Text(text) => (*neutralise(text)).into(),
+        Value::List(items) => Value::List(items.iter().map(printable_texts).collect()),
+        Value::Object(_) => value.entries().map(|(key, it)| (key, printable_texts(it))).collect(),
+        other => other.clone(),
     }
 }
 

@@ -5,6 +5,7 @@ use gcpcerts_proto::pulumirpc::check_request::autonaming_options::Mode;
 use tonic::Status;
 
 use crate::behaviours::{Autonaming, Naming, Resource, TOKEN_PREFIX};
+use crate::call::neutralise;
 use crate::lifecycle::Lookup;
 use crate::resources;
 
@@ -41,7 +42,8 @@ pub fn naming(request: &CheckRequest) -> Naming {
 
 fn unknown(what: &str, token: &str) -> Status {
     Status::invalid_argument(format!(
-        "gcpcerts {} has no {what} {token}. Install the plugin of the SDK's version",
-        env!("CARGO_PKG_VERSION")
+        "gcpcerts {} has no {what} {}. Install the plugin of the SDK's version",
+        env!("CARGO_PKG_VERSION"),
+        neutralise(token)
     ))
 }

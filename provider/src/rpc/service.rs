@@ -11,12 +11,12 @@ use super::codec::decode;
 use super::reply::{self, Replier};
 use super::request;
 use crate::behaviours::{Labels, Resource};
-use crate::call::{Call, Reporter, lock};
+use crate::call::{Call, Reporter, first_few, lock};
 use crate::config::{self, Config, Environment};
 use crate::google::Transport;
 use crate::lifecycle::{Edit, Provider};
 use crate::model::{Path, Secrecy, Spelled};
-use crate::plan::Change;
+use crate::plan::{Change, secret_texts};
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -122,9 +122,10 @@ impl ResourceProvider for Plugin {
         let news = decode(request.into_inner().news)?;
         let replier = self.begin_config(news.secrecy);
         let Config { problems, warnings, .. } = Config::read(&news.value);
-        for warning in warnings {
+        for warning in first_few(warnings) {
             replier.call.warn(&warning).await;
         }
+        let problems = first_few(problems.iter().map(ToString::to_string).collect());
         let checked = if problems.is_empty() { Ok(&news.value) } else { Err(problems.as_slice()) };
         Ok(replier.checked(checked).into())
     }
@@ -174,8 +175,7 @@ impl ResourceProvider for Plugin {
         news.secrecy.adopt(&olds.secrecy, |path| news.value.at(path).is_unset());
         let (provider, resource, replier) = self.begin(&request.urn, 0.0, news.secrecy)?;
         let sides = (&olds.value, &news.value);
-        let checked =
-            provider.check(&replier.call, resource, sides, &replier.secrecy, &naming).await;
+        let checked = provider.check(&replier.call, resource, sides, &naming).await;
         Ok(replier.checked(checked.as_ref().map_err(Vec::as_slice)).into())
     }
 
@@ -209,7 +209,11 @@ impl ResourceProvider for Plugin {
 
     async fn read(&self, request: Request<rpc::ReadRequest>) -> Reply<rpc::ReadResponse> {
         let request = request.into_inner();
-        let (inputs, outputs) = (decode(request.inputs)?, decode(request.properties)?);
+        let is_import = request.inputs.is_none();
+        let (mut inputs, outputs) = (decode(request.inputs)?, decode(request.properties)?);
+        if is_import {
+            inputs.value = Spelled::Null;
+        }
         let (provider, resource, replier) =
             self.begin(&request.urn, request.timeout, inputs.secrecy)?;
         let state =
@@ -229,6 +233,9 @@ impl ResourceProvider for Plugin {
         let news = decode(request.news)?;
         let (provider, resource, replier) =
             self.begin(&request.urn, request.timeout, news.secrecy)?;
+        // A message may show an old value that the program no longer has.
+        let old_secrets = secret_texts(&resource.fields, &inputs.secrecy);
+        old_secrets.iter().for_each(|secret| replier.call.redactor().add_value(secret));
         let edit = edit(&inputs.value, &outputs.value, &news.value, &request.ignore_changes);
         let updated = if request.preview {
             provider.preview_update(&replier.call, resource, &request.id, edit).await

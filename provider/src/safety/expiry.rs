@@ -32,6 +32,7 @@ pub fn expiry_warnings(field: &PemField, policy: &Policy, now: OffsetDateTime) -
         let (role, remedy) = match field.format == CertificatesFormat::Chain && position > 0 {
             // Clients use their own copy of a root.
             true if certificate.is_self_issued() => return None,
+            true if !certificate.is_ca => return None,
             true => ("the intermediate ", "Get the current chain from the CA"),
             false => ("", "Renew it"),
         };

@@ -2,9 +2,10 @@
 
 use super::{ChangeKind, Explanation};
 use crate::behaviours::{Labels, Location, Resource};
+use crate::call::MASK;
 use crate::kinds::Place;
-use crate::model::{Canonical, Field, Kind, Path, Role};
-use crate::plan::{Action, Collision, Plan};
+use crate::model::{Canonical, Field, Kind, Path, Role, Secrecy};
+use crate::plan::{Action, Collision, Plan, secret_around};
 
 /// Why the object is replaced, if it is.
 pub fn explain_replacement(resource: &Resource, plan: &Plan) -> Option<Explanation> {
@@ -36,11 +37,19 @@ pub fn explain_replacement(resource: &Resource, plan: &Plan) -> Option<Explanati
 }
 
 /// The engine's own diff cannot show these changes, since default labels are no resource's input.
-pub fn explain_default_labels(plan: &Plan) -> Option<Explanation> {
+pub fn explain_default_labels(
+    fields: &[Field],
+    plan: &Plan,
+    secrecy: &Secrecy,
+) -> Option<Explanation> {
     let changes = plan.changes.iter().filter(|change| change.path.root() == Labels::EFFECTIVE);
+    let shown = |path: &Path| {
+        secret_around(fields, secrecy, path).map_or(path.to_string(), |_| MASK.into())
+    };
     let verb = |action| if action == Action::Delete { "no longer sets" } else { "sets" };
-    let clauses: Vec<_> =
-        changes.map(|it| format!("{} {} {}", Labels::SETTING, verb(it.action), it.path)).collect();
+    let clauses: Vec<_> = changes
+        .map(|it| format!("{} {} {}", Labels::SETTING, verb(it.action), shown(&it.path)))
+        .collect();
     (!clauses.is_empty()).then(|| Explanation::new("", clauses.join("; ")))
 }
 

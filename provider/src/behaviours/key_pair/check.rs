@@ -6,7 +6,33 @@ use super::{Halves, KeyPair};
 use crate::model::{Path, Problem, Secrecy, Spelled, Value};
 use crate::pki::PrivateKey;
 
+const MARK_IT: &str = "but with the `import` option, unknown provider config or --run-program the \
+    engine records inputs first. Wrap it in pulumi.Output.secret() or pulumi.secret()";
+
 impl KeyPair {
+    /// Problems with halves that the program set to `""`: first the chain's, then the key's.
+    ///
+    /// pulumi-gcp stores such values, and `ignoreChanges` may have copied one from there. So a
+    /// value that is also in the stored inputs is left to Diff.
+    pub fn empty_halves(&self, news: &Spelled, olds: &Spelled) -> [Option<Problem>; 2] {
+        let is_new = |problem: &Problem| olds.at(&problem.path).text() != Some("");
+        [&self.chain, &self.key].map(|half| self.empty_half(half, news).filter(is_new))
+    }
+
+    /// The problem of a chain with two leaves for one key, of which only the first would be served.
+    pub fn ambiguity(&self, given: &Halves<'_>) -> Option<Problem> {
+        let chain = given.chain()?;
+        let other = chain.other_leaves().into_iter().find(|other| other.key == chain.leaf().key)?;
+        let mut both = [chain.leaf(), other];
+        both.sort_by_key(|leaf| (leaf.not_before, leaf.not_after));
+        let [older, newer] = both.map(|leaf| format!("{} to {}", leaf.starts(), leaf.expires()));
+        let message = format!(
+            "is ambiguous: it holds two certificates for the same key, one valid from {older} and one \
+             from {newer}. Only one can be served, so remove the other"
+        );
+        Some(Problem::new(self.path(&self.chain, given.properties), message))
+    }
+
     /// Copies a missing half from the stored inputs, under its stored name.
     ///
     /// If `ignoreChanges` names a half that the stored inputs have under another name, the engine
@@ -72,9 +98,7 @@ impl KeyPair {
             let path = Path::of(&[self.block, half.name]);
             if !secrecy.hides(&path) && !stored.has_key(key.id()) {
                 warnings.push(format!(
-                    "{path} is not marked secret. This provider marks it, but with the `import` \
-                     option, unknown provider config or --run-program the engine records inputs \
-                     first. Wrap it in pulumi.Output.secret() or pulumi.secret()"
+                    "{path} is not marked secret. This provider marks it, {MARK_IT}"
                 ));
             }
             if let Some(sent) = chain.as_ref().map(|chain| chain.fingerprints())
@@ -88,6 +112,21 @@ impl KeyPair {
             }
         }
         warnings
+    }
+
+    /// Warns if `field`, a combined file that held the pair's own key, is not marked secret.
+    pub fn unmarked_file_warning(
+        &self,
+        field: &Path,
+        given: &Halves<'_>,
+        stored: &Halves<'_>,
+        secrecy: &Secrecy,
+    ) -> Option<String> {
+        let is_new = given.key_ids().any(|key| !stored.has_key(key));
+        let is_key_marked = secrecy.hides(&self.path(&self.key, given.properties));
+        (!secrecy.hides(field) && (is_new || is_key_marked)).then(|| {
+            format!("{field} holds the private key too, and is not marked secret. This provider takes the key out, {MARK_IT}")
+        })
     }
 
     /// Replaces a write-only key in `inputs` with its fingerprint, and returns the key.

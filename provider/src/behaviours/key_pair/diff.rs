@@ -42,6 +42,10 @@ impl KeyPair {
         for half in halves.into_iter().filter(|half| !is_ignored(half)) {
             plan.problems.extend(given.conflict(half));
         }
+        if !is_ignored(&self.chain) && !plan.wanted.get(self.block).is_null() {
+            plan.problems.extend(self.empty_half(&self.chain, given.properties));
+        }
+        self.put_leaf_first(&mut plan.wanted);
         let key = plan.wanted.get(self.block).get(self.key.name).clone();
         let Some(chain) = self.chain_in(&plan.wanted).filter(|_| !key.is_unknown()) else { return };
         let wanted = (&chain, key.meaning::<Key>().map(|key| &key.id));

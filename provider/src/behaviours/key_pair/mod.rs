@@ -9,7 +9,7 @@ mod halves;
 
 use std::sync::Arc;
 
-pub use self::halves::Halves;
+use self::halves::Halves;
 use super::{Behaviour, Resource};
 use crate::kinds::{Certificates, CertificatesFormat, Key};
 use crate::model::{Canonical, Field, Path, Problem, Spelled};
@@ -35,6 +35,19 @@ impl KeyPair {
         let chain = &inputs.get(self.block).get(self.chain.name).meaning::<Certificates>()?.chain;
         let for_key = self.key_in(inputs).and_then(|key| chain.for_key(&key.id));
         Some(for_key.unwrap_or_else(|| chain.clone()))
+    }
+
+    /// Puts the leaf for the key first in the chain of `wanted`. If there are several leaves and the
+    /// key is not known yet, neither is the chain.
+    pub fn put_leaf_first(&self, wanted: &mut Canonical) {
+        let Some(chain) = self.chain_in(wanted).filter(|it| !it.other_leaves().is_empty()) else {
+            return;
+        };
+        let chain = match wanted.get(self.block).get(self.key.name) {
+            Canonical::Unknown => Canonical::Unknown,
+            _ => CertificatesFormat::Chain.value(chain),
+        };
+        wanted.edit(self.block, |block| block.set(self.chain.name, chain));
     }
 
     /// Puts the private key for `wanted`'s leaf into `wanted`, choosing it from those `available`.
@@ -68,6 +81,14 @@ impl KeyPair {
         Canonical::from_iter([(self.chain.name, chain), (self.key.name, key)])
     }
 
+    /// The error for a half that `inputs` set to `""` and to nothing else, as an empty file does.
+    fn empty_half(&self, half: &Field, inputs: &Spelled) -> Option<Problem> {
+        let block = inputs.get(self.block);
+        let name = half.names().find(|name| block.get(name).text() == Some(""))?;
+        let message = "is empty. Check the file that it is read from, and the job that writes it";
+        half.spellings(block).next().is_none().then(|| Problem::at(&[self.block, name], message))
+    }
+
     fn both_set(&self, name: &str, other: &str) -> Problem {
         let block = self.block;
         Problem::at(&[block, name], format!("and {block}.{other} are both set. Keep one of them"))
@@ -75,7 +96,7 @@ impl KeyPair {
 
     fn mismatch(&self, inputs: &Spelled, chain: &Chain, key: &KeyId) -> Problem {
         // No supported key could match such a leaf, so the fault is the certificate's.
-        if let Err(error) = chain.leaf().check_key_type() {
+        if let Err(error) = chain.leaf().check_leaf_key() {
             return Problem::new(self.path(&self.chain, inputs), error);
         }
         let message = format!(

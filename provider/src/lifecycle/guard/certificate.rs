@@ -1,10 +1,10 @@
 //! The guard on a certificate's own writes.
 
+use super::reads::OLDEST_LIST;
 use super::{Failure, Guard, Moment, Object, Unread};
-use crate::behaviours::{CertificateMap, Host, Issuance, KeyPair, MapEntry};
-use crate::google::Name;
-use crate::kinds::GLOBAL;
-use crate::lifecycle::users::without_service;
+use crate::behaviours::{Host, Issuance, KeyPair, MapEntry};
+use crate::google::{Code, Name};
+use crate::lifecycle::users::{entries_with, without_service};
 use crate::model::{Canonical, Spelled};
 use crate::plan::Plan;
 use crate::safety::{CertificateChange, ChangeKind, Explanation, Use};
@@ -76,11 +76,16 @@ impl Guard<'_> {
                 }));
             }
         };
-        // `usedBy` has not been seen in a reply of the real API, so its absence proves nothing.
-        if users.is_empty() && name.location == GLOBAL {
-            match self.entries_with(name).await {
+        if users.is_empty() {
+            match entries_with(self.object, name, OLDEST_LIST).await {
                 Ok(entries) => users = entries,
-                Err(unread) => self.tolerate_unlisted(unread, DROPPED).await?,
+                Err(error) => {
+                    let target = "the project's certificate maps and their entries".to_owned();
+                    // The list only widens the check, so a denied one does not stop the write.
+                    let kinds = if error.code == Code::PermissionDenied { &[] } else { DROPPED };
+                    self.tolerate(Unread { error, target, permission: "certmaps.list" }, kinds)
+                        .await?;
+                }
             }
         }
         let mut uses = Vec::new();
@@ -110,19 +115,5 @@ impl Guard<'_> {
             );
         }
         Ok(Ok(uses))
-    }
-
-    /// The entries of the project's maps that listed the certificate `name` a short while ago.
-    async fn entries_with(&self, name: &Name) -> Result<Vec<String>, Unread> {
-        let maps = Name { collection: CertificateMap::COLLECTION.to_owned(), ..name.clone() };
-        let mut entries = Vec::new();
-        for map in self.list(&maps.collection_path(), "certmaps.list").await?.iter() {
-            let Some(map) = map.get("name").text().and_then(Name::parse) else { continue };
-            let listed = self.entries_of(&map).await?;
-            let with_it =
-                listed.iter().filter(|entry| MapEntry::certificates(name, entry).contains(name));
-            entries.extend(with_it.filter_map(|entry| Some(entry.get("name").text()?.to_owned())));
-        }
-        Ok(entries)
     }
 }

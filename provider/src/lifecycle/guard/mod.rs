@@ -110,7 +110,7 @@ impl<'a> Guard<'a> {
         {
             next = self.entry_change(entry, plan, &mut explanations).await?;
         }
-        explanations.extend(explain_default_labels(plan));
+        explanations.extend(explain_default_labels(&resource.fields, plan, &call.secrecy));
         self.conclude(explanations).await.map(|()| next)
     }
 
@@ -145,11 +145,5 @@ impl<'a> Guard<'a> {
         Err(Failure::new(format!(
             "{cause}\nNothing was written. {remedy} or, to write without the check, {allow}"
         )))
-    }
-
-    /// A list only widens a check, so one that is denied is a warning even at the write.
-    async fn tolerate_unlisted(&self, unread: Unread, kinds: &[ChangeKind]) -> Result<(), Failure> {
-        let is_denied = unread.error.code == Code::PermissionDenied;
-        self.tolerate(unread, if is_denied { &[] } else { kinds }).await
     }
 }

@@ -11,6 +11,8 @@ use crate::model::Wire;
 /// How long a map or a certificate that we have not written is taken to stay as it was read.
 pub(super) const RECENTLY: Duration = Duration::from_secs(300);
 
+pub(super) const OLDEST_LIST: Duration = Duration::from_secs(60);
+
 /// A read that the guard needed, and that failed.
 pub(super) struct Unread {
     pub error: Error,
@@ -31,7 +33,11 @@ impl Guard<'_> {
     }
 
     pub(super) async fn entries_of(&self, map: &Name) -> Result<Arc<[Wire]>, Unread> {
-        self.list(&format!("{map}/{}", MapEntry::COLLECTION), "certmapentries.list").await
+        let (Object { provider, call, .. }, target) =
+            (self.object, format!("{map}/{}", MapEntry::COLLECTION));
+        let listed =
+            provider.memory.objects.list(self.object.api(), call, &target, OLDEST_LIST).await;
+        listed.map_err(|error| Unread { error, target, permission: "certmapentries.list" })
     }
 
     /// The object `name`, as it was at most `max_age` ago.
@@ -46,15 +52,5 @@ impl Guard<'_> {
         let found =
             provider.memory.objects.get(self.object.api(), call, name, max_age, reuse_error).await;
         found.map_err(|error| Unread { error, target: name.to_string(), permission })
-    }
-
-    pub(super) async fn list(
-        &self,
-        path: &str,
-        permission: &'static str,
-    ) -> Result<Arc<[Wire]>, Unread> {
-        let Object { provider, call, .. } = self.object;
-        let listed = provider.memory.objects.list(self.object.api(), call, path).await;
-        listed.map_err(|error| Unread { error, target: path.to_owned(), permission })
     }
 }

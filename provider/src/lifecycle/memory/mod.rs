@@ -5,6 +5,7 @@
 mod by_name;
 mod certificates;
 mod entries;
+mod kept;
 mod listings;
 mod messages;
 mod objects;
@@ -18,6 +19,7 @@ use self::certificates::Certificates;
 pub use self::certificates::Planned;
 pub use self::entries::DeclaredEntry;
 use self::entries::Entries;
+use self::kept::Kept;
 use self::listings::Listings;
 use self::messages::Messages;
 use self::objects::Objects;
@@ -31,6 +33,7 @@ pub struct Memory {
     pub resources: Resources,
     pub certificates: Certificates,
     pub entries: Entries,
+    pub kept: Kept,
     pub objects: Objects,
     pub listings: Listings,
     pub projects: Projects,
@@ -43,6 +46,7 @@ impl Memory {
             resources: Resources::default(),
             certificates: Certificates::default(),
             entries: Entries::default(),
+            kept: Kept::default(),
             objects: Objects::default(),
             listings: Listings::default(),
             projects: Projects::default(),

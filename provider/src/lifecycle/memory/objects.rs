@@ -10,8 +10,6 @@ use crate::call::{Call, lock};
 use crate::google::{CertificateManager, Code, Error, Name};
 use crate::model::Wire;
 
-const OLDEST_LIST: Duration = Duration::from_secs(60);
-
 /// The latest answer and its time. A call holds the lock while it fetches, so others wait for it.
 type Slot<T> = Arc<tokio::sync::Mutex<Option<(Instant, Result<T, Error>)>>>;
 
@@ -60,17 +58,18 @@ impl Objects {
         answer.transpose()
     }
 
-    /// The collection at `path` as it was at most a minute ago. Writes do not refresh it, so read a
+    /// The collection at `path` as it was at most `max_age` ago. Writes do not refresh it, so read a
     /// member again before refusing anything because of it.
     pub async fn list(
         &self,
         client: &CertificateManager,
         call: &Call,
         path: &str,
+        max_age: Duration,
     ) -> Result<Arc<[Wire]>, Error> {
         let slot = Arc::clone(lock(&self.lists).entry(path.to_owned()).or_default());
         let mut slot = call.run_untimed(slot.lock()).await?;
-        if let Some((_, answer)) = slot.as_ref().filter(|(at, _)| at.elapsed() < OLDEST_LIST) {
+        if let Some((_, answer)) = slot.as_ref().filter(|(at, _)| at.elapsed() < max_age) {
             return answer.clone();
         }
         let answer = match client.list(call, path, "").await {

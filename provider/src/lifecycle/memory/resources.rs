@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::digest;
+use crate::behaviours::DeletionPolicy;
 use crate::call::{Call, lock};
 use crate::google::Name;
 use crate::model::Spelled;
@@ -20,6 +21,7 @@ struct Notes {
     /// The digest of the inputs that Check returned last.
     checked_inputs: Option<u64>,
     write_only_key: Option<Arc<PrivateKey>>,
+    deletion_policy: Option<DeletionPolicy>,
     predecessor: Option<Arc<Predecessor>>,
 }
 
@@ -36,10 +38,18 @@ pub struct Predecessor {
 }
 
 impl Resources {
-    /// Notes the inputs that Check returns, and the write-only key that it took out of them.
-    pub fn note_checked(&self, call: &Call, inputs: &Spelled, key: Option<Arc<PrivateKey>>) {
+    /// Notes the inputs that Check returns, the write-only key that it took out of them, and their
+    /// deletion policy.
+    pub fn note_checked(
+        &self,
+        call: &Call,
+        inputs: &Spelled,
+        key: Option<Arc<PrivateKey>>,
+        policy: Option<DeletionPolicy>,
+    ) {
         self.edit(call, |notes| {
             (notes.checked_inputs, notes.write_only_key) = (Some(digest(inputs)), key);
+            notes.deletion_policy = policy;
         });
     }
 
@@ -50,6 +60,11 @@ impl Resources {
 
     pub fn write_only_key(&self, call: &Call) -> Option<Arc<PrivateKey>> {
         self.read(call, |notes| notes.write_only_key.clone())
+    }
+
+    /// The policy that the program has for the resource, if Check has seen it in this run.
+    pub fn deletion_policy(&self, call: &Call) -> Option<DeletionPolicy> {
+        self.read(call, |notes| notes.deletion_policy)
     }
 
     pub fn note_predecessor(&self, call: &Call, predecessor: Predecessor) {

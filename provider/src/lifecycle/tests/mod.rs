@@ -16,7 +16,7 @@ use super::checker::{Checked, Checker};
 use super::observer::Observer;
 use super::planner::{Edit, Planner, Purpose};
 use crate::behaviours::identity::set_id_fields;
-use crate::behaviours::{Defaults, Naming, Resource};
+use crate::behaviours::{Defaults, Labels, Naming, Resource};
 use crate::google::{Name, ProjectNumbers, wire};
 use crate::kinds::Place;
 use crate::model::{Secrecy, Spelled};
@@ -123,7 +123,7 @@ impl<'a> Stack<'a> {
                 now(),
             ));
         }
-        explanations.extend(explain_default_labels(&plan));
+        explanations.extend(explain_default_labels(&resource.fields, &plan, &Secrecy::default()));
         explanations.iter().map(ToString::to_string).collect()
     }
 
@@ -153,7 +153,8 @@ impl<'a> Stack<'a> {
 
     fn observer(&self) -> Observer<'_> {
         let place = Place::of(&self.name(), &numbers());
-        Observer { resource: self.resource, defaults: &self.defaults, place }
+        let dropped_labels = Labels.dropped(&self.outputs);
+        Observer { resource: self.resource, defaults: &self.defaults, place, dropped_labels }
     }
 }
 

@@ -211,3 +211,51 @@ fn being_near_the_end_is_a_warning() {
     assert!(warnings(-1).contains("expired on") && warnings(29).contains("expires in 29 days"));
     assert!(!warnings(31).contains("expire"));
 }
+
+#[test]
+fn an_empty_file_is_not_taken_for_an_unchanged_one() {
+    let (mut stack, certificate, key) = live();
+    let halves = |chain: &str, key: &str| json!({"selfManaged": {"pemCertificate": chain, "pemPrivateKey": key}});
+    let is_empty =
+        |field: &str, message: &String| message.starts_with(&format!("{field} is empty"));
+    assert!(is_empty(CHAIN, &stack.problems(halves("", &key.serialize_pem()))[0]));
+    assert!(is_empty(KEY, &stack.problems(halves("", ""))[1]));
+    assert!(is_empty(KEY, &stack.accepted(halves(&certificate, "")).warnings[0]));
+
+    // pulumi-gcp stores these, and `ignoreChanges` copies them.
+    stack.inputs.set("selfManaged", crate::testing::value(halves("", "")["selfManaged"].take()));
+    assert!(is_empty(CHAIN, &stack.plan(halves("", "")).problems[0].to_string()));
+    assert_eq!(stack.ignoring(&["selfManaged"]).changes(halves("", "")), NONE);
+}
+
+#[test]
+fn two_leaves_for_one_key_are_ambiguous_unless_they_are_live() {
+    let (mut stack, old, key) = live();
+    let renewed = leaf(&key, NAMES, (0, 90));
+    let refusal = stack.problems(pair(&(old.clone() + &renewed), &key)).concat();
+    assert!(
+        refusal.contains("is ambiguous")
+            && refusal.contains("2027-01-05")
+            && refusal.contains("2027-04-15"),
+        "{refusal}"
+    );
+
+    stack.refresh(as_returned(&(old.clone() + &renewed)));
+    let swapped = pair(&(renewed.clone() + &old), &key);
+    assert!(stack.accepted(swapped.clone()).warnings.concat().contains("is ambiguous"));
+    assert_eq!(stack.changes(swapped), NONE);
+    assert_eq!(stack.changes(pair(&renewed, &key)), [CHAIN]);
+}
+
+#[test]
+fn a_create_previews_the_leaf_that_goes_with_the_key() {
+    let (own, resource) = (key(), declared("Certificate"));
+    let both = leaf(&key(), &["other.example"], (-1, 90)) + &leaf(&own, NAMES, (0, 90));
+    let stack = Stack::up(resource, pair(&both, &own));
+    assert_eq!(stack.outputs.get("sanDnsnames").all_texts(), NAMES);
+
+    let mut unknown_key = stack.inputs.clone();
+    unknown_key.edit("selfManaged", |block| block.set("pemPrivateKey", Spelled::Unknown));
+    let wanted = crate::lifecycle::create::wanted(resource, &unknown_key);
+    assert!(wanted.get("selfManaged").get("pemCertificate").is_unknown());
+}

@@ -17,8 +17,6 @@ fn arrived(path: &str, inputs: &Spelled) -> Secrecy {
 fn marked(secrecy: &Secrecy, result: &Spelled) -> Vec<String> {
     let mut paths = secret_paths(&declared("Certificate").fields, secrecy, result);
     paths.retain(|path| !result.at(path).is_null());
-    paths.sort();
-    paths.dedup();
     paths.iter().map(Path::to_string).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use rcgen::{KeyPair, PublicKeyData};
 
-use crate::pki::{Certificate, Chain};
+use crate::pki::{Certificate, Chain, PemError};
 use crate::testing::{der, key, key_id, pem};
 
 const ECDSA_SHA256: &[u8] = &[0x30, 10, 6, 8, 0x2a, 0x86, 0x48, 0xce, 0x3d, 4, 3, 2];
@@ -96,4 +96,35 @@ fn rsa_without_null_parameters_matches_its_key() {
 fn control_characters_never_reach_a_terminal() {
     let parts = Parts { common_name: der(0x0c, &[b"a\n\x1b[2J"]), ..Parts::version_1(&key()) };
     assert_eq!(parts.parse().subject.as_str(), "CN=a\u{fffd}\u{fffd}[2J");
+}
+
+#[test]
+fn names_in_old_string_types_are_text() {
+    for (encoded, text) in [
+        (der(0x14, &[b"M\xfcller"]), "M\u{fc}ller"),
+        (der(0x14, &["M\u{fc}ller".as_bytes()]), "M\u{fc}ller"),
+        (der(0x1e, &[b"\0M\0\xfc\x4e\x2d"]), "M\u{fc}\u{4e2d}"),
+        (der(0x1c, &[b"\0\0\0M"]), "M"),
+    ] {
+        let certificate = Parts { common_name: encoded, ..Parts::version_1(&key()) }.parse();
+        assert_eq!(certificate.issuer.as_str(), format!("CN={text}"));
+        assert_eq!(certificate.listed_names(), [text]);
+    }
+}
+
+#[test]
+fn names_that_only_read_the_same_are_not_linked() {
+    let named = |tag| Parts { common_name: der(tag, &[b"CA"]), ..Parts::version_1(&key()) }.parse();
+    let (printable, utf8) = (named(0x13), named(0x0c));
+    assert_eq!(printable.subject.as_str(), utf8.issuer.as_str());
+    assert_ne!(printable.subject, utf8.issuer);
+}
+
+#[test]
+fn a_compressed_point_is_named_as_the_cause() {
+    let key = key();
+    let spki = key.subject_public_key_info();
+    let point = der(3, &[&[0, 2], &key.public_key_raw()[1..33]]);
+    let certificate = Parts { spki: der(0x30, &[&spki[2..23], &point]), ..Parts::version_1(&key) };
+    assert_eq!(certificate.parse().check_leaf_key(), Err(PemError::CompressedPoint));
 }

@@ -11,7 +11,7 @@ const P256: &[u8] = &[0x06, 8, 0x2a, 0x86, 0x48, 0xce, 0x3d, 3, 1, 7];
 
 type Spelling = (&'static str, fn(&str) -> String);
 
-const SPELLINGS: [Spelling; 15] = [
+const SPELLINGS: [Spelling; 16] = [
     ("byte-order mark", |text| format!("\u{feff}{text}")),
     ("a mark on each block", |text| text.replace("-----BEGIN", "\u{feff}-----BEGIN")),
     ("a mark read as Latin-1", |text| format!("\u{ef}\u{bb}\u{bf}{text}")),
@@ -31,6 +31,7 @@ const SPELLINGS: [Spelling; 15] = [
             "Bag Attributes\n    localKeyID: 01 02\nsubject=CN = a\n-----BEGIN",
         )
     }),
+    ("DH parameters", |text| text.to_owned() + &pem("DH PARAMETERS", &[0x30, 0])),
     ("repeated", |text| text.repeat(2)),
 ];
 
@@ -54,6 +55,15 @@ fn one_combined_file_serves_for_both_fields() {
     let chain = Chain::parse(&combined).unwrap();
     assert_eq!((chain.to_pem(), chain.had_key()), (certificates.concat(), true));
     assert_eq!(key_id(&combined), chain.leaf().key);
+}
+
+#[test]
+fn trust_settings_are_no_part_of_a_certificate() {
+    let (key, [leaf, ..]) = chain();
+    let parsed = Chain::parse(&leaf).unwrap();
+    let trusted = pem("TRUSTED CERTIFICATE", &[&parsed.leaf().der, &[0x30, 0][..]].concat());
+    let beside_key = PrivateKey::parse(&(trusted + &key.serialize_pem())).unwrap();
+    assert_eq!(beside_key.certificates_in_file(), [parsed.leaf().fingerprint.as_str()]);
 }
 
 #[test]

@@ -39,6 +39,12 @@ fn either_field_names_what_it_was_given() {
         (one_character_per_byte(&certificate_der), PemError::DerCertificate),
         (one_character_per_byte(&key.serialize_der()), PemError::DerKey),
         (one_character_per_byte(&utf16), PemError::Utf16),
+        (String::from_utf8_lossy(&certificate_der).into_owned(), PemError::Binary),
+        (
+            String::from_utf8_lossy(&der(0x30, &[&[2, 1, 3], &filler])).into_owned(),
+            PemError::Binary,
+        ),
+        (one_character_per_byte(b"\xfe\xed\xfe\xed\0\0\0\x02"), PemError::Binary),
         (STANDARD.encode(&certificate), PemError::Base64OfPem),
         (STANDARD.encode(&certificate_der), PemError::Base64OfDer),
         ("./certs/chain.pem".to_owned(), PemError::FilePath),
@@ -88,6 +94,7 @@ fn a_block_with_a_line_missing_is_damaged() {
 fn keys_that_google_does_not_take_are_named() {
     let generated = |algorithm| KeyPair::generate_for(algorithm).unwrap().serialize_pem();
     let rsa_1024 = der(0x30, &[&[2, 1, 0], &der(2, &[&[0], &[0xc1; 128]]), &[2, 1, 3]]);
+    let three_primes = der(0x30, &[&[2, 1, 1], &der(2, &[&[0], &[0xc1; 256]]), &[2, 1, 3]]);
     let p224 = der(
         0x30,
         &[&[2, 1, 1], &der(4, &[&[1; 28]]), &der(0xa0, &[&[6, 5, 0x2b, 0x81, 4, 0, 33]])],
@@ -96,6 +103,7 @@ fn keys_that_google_does_not_take_are_named() {
         (generated(&rcgen::PKCS_ED25519), "Ed25519"),
         (generated(&rcgen::PKCS_ECDSA_P521_SHA512), "P-521"),
         (pem("RSA PRIVATE KEY", &rsa_1024), "RSA-1024"),
+        (pem("RSA PRIVATE KEY", &three_primes), "RSA with more than two primes"),
         (pem("EC PRIVATE KEY", &p224), "P-224"),
     ] {
         assert_eq!(PrivateKey::parse(&text).err(), Some(PemError::UnsupportedKey(name.to_owned())));

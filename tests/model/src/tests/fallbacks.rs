@@ -70,3 +70,18 @@ async fn an_unknown_deletion_policy_deletes_nothing() {
     assert!(refused.message.contains("none of DELETE, PREVENT and ABANDON"), "{}", refused.message);
     assert_eq!(project.emulator.objects().len(), 1);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_lost_reply_is_no_success_if_the_operations_cannot_be_listed() {
+    let project = Project::new(Settings { operation_ms: 5000, ..Settings::default() });
+    let (host, urn) = (project.command().await, Kind::CertificateMap.urn("sites"));
+    project.emulator.inject(Fault::once("POST", "*", Effect::LoseReply { status: None }));
+    let denied = Effect::PermissionDenied { permission: None };
+    project.emulator.inject(Fault::once("GET", "*/operations", denied));
+    let news = host.check(&urn, &Value::Null, &json!({})).await.unwrap();
+
+    let stored = host.create(&urn, &news, Mode::default()).await.unwrap_err().partial.unwrap();
+    host.update(&urn, &stored, &news, &[], Mode::default()).await.unwrap();
+
+    assert!(project.emulator.operations().iter().all(|it| it.ended_ms.is_some()));
+}
