@@ -11,10 +11,13 @@ import pytest
 
 from harness import pki, vault
 from harness.describe import certificate, secret
+from harness.emulator import secret_path
 from harness.paths import FIXTURES, VERSION
 from harness.samples import all_six, authorized
 
 PAIR = pki.pair()
+SECRET = secret_path("pair")
+SECRET_FIELDS = ("certificateSecretVersion", "privateKeySecretVersion")
 
 
 def program():
@@ -24,6 +27,7 @@ def program():
         *six.values(),
         authorized("managed", ["example.com", "*.example.com"], six["auth"]),
         certificate("write-only", selfManaged=write_only),
+        certificate("from-secret", selfManaged=dict.fromkeys(SECRET_FIELDS, SECRET)),
     ]
 
 
@@ -34,6 +38,7 @@ def placeholders(emulator):
         "authority": pki.authority().leaf,
         "key": PAIR.key,
         "fingerprint": PAIR.fingerprint,
+        "authority_fingerprint": pki.authority().fingerprint,
         "public_key_fingerprint": PAIR.public_key_fingerprint,
         "not_before": PAIR.certificate.not_valid_before_utc.strftime("%FT%T"),
         "not_after": PAIR.certificate.not_valid_after_utc.strftime("%FT%T"),
@@ -51,7 +56,8 @@ def closed(value):
 
 
 @pytest.fixture(autouse=True)
-def default_labels(stack):
+def surroundings(stack, emulator):
+    emulator.add_secret_version(SECRET, PAIR.chain + PAIR.key)
     stack.config["defaultLabels"] = {"stage": "live"}
 
 
@@ -78,9 +84,10 @@ def test_stored_state_shows_no_change(stack, emulator, path):
     text = Template(path.read_text()).substitute(placeholders(emulator))
     entries = json.loads(text, object_hook=closed)
     names = {entry["urn"].rpartition("::")[2]: entry.get("id", "") for entry in entries}
-    stack.up(*[each.but(name=names[each.label].rpartition("/")[2]) for each in program()])
+    declared = [each for each in program() if each.label in names]
+    stack.up(*[each.but(name=names[each.label].rpartition("/")[2]) for each in declared])
     stack.import_state(entries)
 
-    assert stack.preview(*program()).changes == {}
+    assert stack.preview(*declared).changes == {}
     stack.assert_settled()
     stack.up().assert_quiet()

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import pki
-from harness.emulator import path_of
+from harness.emulator import path_of, secret_path
 from harness.paths import ROOT
 
 
@@ -49,6 +49,20 @@ def test_rotation(example, emulator):
     assert rotation.explanations("web", "re-key")
     assert stack.outputs()["id"] == created["id"]
     assert stack.outputs()["fingerprint"] == second.fingerprint
+
+    stack.destroy()
+    assert emulator.everything() == []
+
+
+def test_secret_manager(example, emulator):
+    stack = example("secret_manager")
+    for pair, step in ((pki.pair(), "create"), (pki.renewed(key="second"), "update")):
+        emulator.add_secret_version(secret_path("web-chain"), pair.chain)
+        emulator.add_secret_version(secret_path("web-key"), pair.key)
+
+        assert stack.up().changes == {"web": step}
+        assert stack.outputs()["fingerprint"] == pair.fingerprint
+    stack.assert_settled()
 
     stack.destroy()
     assert emulator.everything() == []

@@ -8,11 +8,18 @@ use super::placement::PROJECT;
 use super::{Behaviour, Resource, project_numbers};
 use crate::google::{Name, ProjectNumbers};
 use crate::kinds::Place;
-use crate::model::{Role, Spelled};
+use crate::model::{Problem, Role, Spelled};
 use crate::plan::{Plan, Reader};
 
 /// A hidden output that pulumi-gcp writes, and we do not.
 const META: &str = "__meta";
+/// A hidden input that pulumi-gcp writes, and we do not.
+const DEFAULTS: &str = "__defaults";
+
+const LACKS_OUTPUTS: &str = "the outputs that pulumi-gcp stored lack some of ours, such as a map's \
+    `uri`. After `pulumi up`, run `pulumi refresh` before using them";
+const HOLDS_KEYS: &str = "the outputs that pulumi-gcp stored for certificates still hold their \
+    private keys, encrypted. After `pulumi up`, run `pulumi refresh` to remove them";
 
 /// pulumi-gcp has a resource of the same name, and this one can take its place in a stack.
 #[derive(Clone, Copy)]
@@ -25,6 +32,12 @@ impl Behaviour for PulumiGcp {
 }
 
 impl PulumiGcp {
+    /// The refusal of a replacement that the engine chose without calling Diff.
+    pub const UNASKED_REPLACEMENT: &str = "Pulumi would replace this resource in the move from \
+        pulumi-gcp, as versions before 3.151 do when it had an explicit provider. Use a later \
+        Pulumi, or give it a gcpcerts.Provider for the same project, with an alias to the old \
+        provider. If that came from a component's `providers`, add the new one there";
+
     /// The resource's type in pulumi-gcp.
     pub fn token(self, resource: &Resource) -> String {
         let mut letters = resource.name.chars();
@@ -67,28 +80,41 @@ impl PulumiGcp {
         project_numbers::learn(&resource.fields, (&sent, outputs), &place, numbers);
     }
 
+    /// Whether pulumi-gcp stored these inputs, so that this run is the one that takes over.
+    pub fn wrote_inputs(self, inputs: &Spelled) -> bool {
+        !inputs.get(DEFAULTS).is_null()
+    }
+
+    /// Refuses to change the project while taking over. That is never what a move is for, and it
+    /// is what happens when a resource loses its explicit `gcp.Provider`.
+    pub fn refuse_other_project(
+        self,
+        name: &Name,
+        old_inputs: &Spelled,
+        plan: &Plan,
+    ) -> Option<Problem> {
+        let wanted = plan.wanted.get(PROJECT).text()?;
+        let message = format!(
+            "would change from {} to {wanted} in the move from pulumi-gcp, which would delete the \
+             object and make another. If a gcp.Provider set its project, through `provider` or a \
+             component's `providers`, give a gcpcerts.Provider for that project in the same way. \
+             To change the project on purpose, finish the move first",
+            name.project
+        );
+        (self.wrote_inputs(old_inputs) && plan.touches(PROJECT))
+            .then(|| Problem::at(&[PROJECT], message))
+    }
+
     /// Asks for a refresh while the stored outputs lack something of ours, or hold a private key.
-    pub fn warnings(self, resource: &Resource, outputs: &Spelled) -> Vec<String> {
-        let mut warnings = Vec::new();
+    /// One refresh mends every resource, so these are worded for the whole stack.
+    pub fn warnings(self, resource: &Resource, outputs: &Spelled) -> Vec<&'static str> {
         let mut promised = resource.fields.iter().filter(|f| f.role == Role::Output && f.required);
-        if !outputs.get(META).is_null()
-            && let Some(missing) = promised.find(|field| outputs.get(field.name).is_null())
-        {
-            warnings.push(format!(
-                "the stored outputs, written by another provider, lack some of ours, such as {}. \
-                 Run `pulumi refresh` before using them",
-                missing.name
-            ));
-        }
-        if let Some(pair) = &resource.key_pair
-            && pair.key.spellings(outputs.get(pair.block)).any(|(_, key)| key.text().is_some())
-        {
-            warnings.push(format!(
-                "{}: the stored outputs, written by another provider, still hold the private key. \
-                 Run `pulumi refresh` to remove it",
-                pair.path(&pair.key, outputs)
-            ));
-        }
-        warnings
+        let lacks_output =
+            !outputs.get(META).is_null() && promised.any(|field| outputs.get(field.name).is_null());
+        let holds_key = resource.key_pair.as_ref().is_some_and(|pair| {
+            pair.key.spellings(outputs.get(pair.block)).any(|(_, key)| key.text().is_some())
+        });
+        let warnings = [lacks_output.then_some(LACKS_OUTPUTS), holds_key.then_some(HOLDS_KEYS)];
+        warnings.into_iter().flatten().collect()
     }
 }

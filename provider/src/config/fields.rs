@@ -70,6 +70,12 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         )
         .rule(endpoint),
         text(
+            "secretManagerCustomEndpoint",
+            "Another address for Secret Manager, regional secrets included. When `endpoint` is a \
+             loopback address, it defaults to that.",
+        )
+        .rule(endpoint),
+        text(
             "iamCredentialsCustomEndpoint",
             "Another address for the IAM Credentials API, which impersonation calls. It needs \
              JSON `credentials`.",

@@ -138,6 +138,12 @@ impl Config {
                 endpoint: api.for_other_services(),
                 requests_per_minute: 0,
             },
+            // Its quota for reading versions is three hundred times Certificate Manager's.
+            secret_manager: ServiceSettings {
+                endpoint: endpoint("secretManagerCustomEndpoint")
+                    .unwrap_or_else(|| api.for_other_services()),
+                requests_per_minute: 0,
+            },
             certificate_manager: ServiceSettings {
                 endpoint: api,
                 requests_per_minute: per_minute as u32,

@@ -15,6 +15,7 @@ mod polling;
 mod project;
 mod resource_manager;
 mod retry;
+mod secret_manager;
 mod service;
 mod status;
 mod token_error;
@@ -35,6 +36,7 @@ pub use paging::{Cursor, Page};
 pub use project::{ProjectNumbers, is_project_number, parse_project};
 pub use resource_manager::ResourceManager;
 pub use retry::{MOST_RETRIES, backoff};
+pub use secret_manager::{Payload, SecretManager, SecretVersion};
 pub use service::ServiceSettings;
 pub use transport::{Transport, Undelivered};
 
@@ -48,12 +50,14 @@ pub struct Connection {
     pub access: Access,
     pub certificate_manager: ServiceSettings,
     pub resource_manager: ServiceSettings,
+    pub secret_manager: ServiceSettings,
 }
 
 /// The clients. They share credentials and connections, and each has its own address and pacing.
 pub struct Google {
     pub certificate_manager: CertificateManager,
     pub resource_manager: ResourceManager,
+    pub secret_manager: SecretManager,
 }
 
 impl Google {
@@ -66,6 +70,7 @@ impl Google {
         Self {
             certificate_manager: CertificateManager::new(service(connection.certificate_manager)),
             resource_manager: ResourceManager(service(connection.resource_manager)),
+            secret_manager: SecretManager(service(connection.secret_manager)),
         }
     }
 }

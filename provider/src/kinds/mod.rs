@@ -7,6 +7,7 @@ mod duration;
 mod pem;
 mod place;
 mod reference;
+mod secret_version;
 #[cfg(test)]
 mod tests;
 
@@ -15,3 +16,4 @@ pub use duration::{DurationFormat, parse_duration};
 pub use pem::{Certificates, CertificatesFormat, Key, KeyFormat};
 pub use place::{GLOBAL, Place};
 pub use reference::{ProjectFormat, Reference, ReferenceFormat};
+pub use secret_version::SecretVersionFormat;

@@ -5,11 +5,15 @@ use std::collections::BTreeSet;
 use time::OffsetDateTime;
 
 use super::checker::{Checked, Checker};
+use super::guard::Moment;
 use super::memory::DeclaredEntry;
 use super::object::Object;
 use super::replacement::Replacement;
+use super::secret_halves::SecretHalves;
 use super::{Provider, create};
-use crate::behaviours::{DeletionPolicy, Issuance, MapEntry, Naming, Resource, identity};
+use crate::behaviours::{
+    DeletionPolicy, Issuance, MapEntry, Naming, PulumiGcp, Resource, identity,
+};
 use crate::call::{Call, MASK, first_few};
 use crate::model::{Problem, Spelled};
 use crate::plan::secret_around;
@@ -24,7 +28,21 @@ impl Provider {
         (olds, news): (&Spelled, &Spelled),
         naming: &Naming,
     ) -> Result<Spelled, Vec<String>> {
+        if resource.pulumi_gcp.is_some_and(|it| it.wrote_inputs(olds)) {
+            self.memory.resources.note_awaits_diff(call, true);
+        } else if olds.is_unset() && self.memory.resources.awaits_diff(call) {
+            return Err(vec![PulumiGcp::UNASKED_REPLACEMENT.to_owned()]);
+        }
         let predecessor = self.memory.resources.predecessor(call).filter(|_| olds.is_unset());
+        let secrets =
+            resource.key_pair.as_ref().map(|pair| SecretHalves { provider: self, call, pair });
+        let mut news = news.clone();
+        if let Some(secrets) = &secrets {
+            secrets
+                .fill_chain(&mut news, olds)
+                .await
+                .map_err(|problem| vec![problem.to_string()])?;
+        }
         let checker = Checker {
             resource,
             defaults: &self.defaults,
@@ -35,7 +53,7 @@ impl Provider {
             replaced: predecessor.as_ref().map(|old| &old.name),
             now: OffsetDateTime::now_utc(),
         };
-        let Checked { inputs, problems, warnings, write_only_key } = checker.check(news);
+        let Checked { inputs, problems, warnings, write_only_key } = checker.check(&news);
         for warning in first_few(warnings) {
             call.warn(&warning).await;
         }
@@ -47,6 +65,12 @@ impl Provider {
         if olds.is_unset() {
             // With replaceOnChanges, the engine replaces an object that Diff would have kept.
             self.memory.kept.forget(call);
+            // The engine may delete the old object before it calls Create, so the key cannot wait.
+            if let Some(secrets) = secrets.filter(|it| it.pair.uses(&it.pair.key_source, &inputs)) {
+                let wanted = create::wanted(resource, &inputs);
+                let verified = secrets.verify_key(Moment::Early, &wanted, &inputs).await;
+                verified.map_err(|problem| vec![problem.to_string()])?;
+            }
         }
         self.note_intentions(call, resource, &inputs);
         if let Some(old) = predecessor.filter(|old| old.ignores_changes) {

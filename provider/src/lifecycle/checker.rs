@@ -78,6 +78,9 @@ impl Checker<'_> {
         for mut field in chains {
             field.chain =
                 given.key_ids().find_map(|key| field.chain.for_key(key)).unwrap_or(field.chain);
+            if pair.uses(&pair.chain_source, inputs) {
+                field.path = pair.source_path(&pair.chain_source);
+            }
             warnings.extend(expiry_warnings(&field, self.policy, self.now));
             // People often give one combined file for both halves.
             match field.text_with_key.as_ref().and_then(Spelled::text).map(PrivateKey::parse) {

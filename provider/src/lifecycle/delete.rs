@@ -48,6 +48,10 @@ impl Delete<'_> {
                 return Err(object.cannot("delete", cause));
             }
         }
+        // The engine is about to create a successor that has no key to send.
+        if let Some(denied) = provider.memory.resources.denied_key(call) {
+            return Err(object.cannot("replace", denied));
+        }
         let stored = Reader::new(&()).inputs(&resource.fields, self.inputs);
         Guard::new(object, Moment::Write, &stored).delete(self.outputs).await?;
         let deleted = self.delete().await;

@@ -8,7 +8,7 @@ use super::resolver::Resolver;
 use super::users::users_of;
 use super::{Failure, Provider};
 use crate::behaviours::Resource;
-use crate::call::Call;
+use crate::call::{Call, Level};
 use crate::plan::Plan;
 
 impl Provider {
@@ -25,6 +25,12 @@ impl Provider {
         let mut resolver = Resolver::from_state(object, edit.old_inputs, edit.old_outputs);
         let edit = Edit { old_outputs: &object.outputs_or_live(edit.old_outputs).await?, ..edit };
         if self.memory.resources.were_checked(call, edit.news) {
+            self.memory.resources.note_awaits_diff(call, false);
+            for warning in
+                resource.pulumi_gcp.iter().flat_map(|it| it.warnings(resource, edit.old_outputs))
+            {
+                call.report_for_stack(Level::Warning, warning).await;
+            }
             let plan = resolver.plan(Purpose::ChooseStep, edit).await?;
             let guard = Guard::new(object, Moment::Early, &plan.wanted);
             guard.change(&plan, edit.old_outputs, edit.news).await?;

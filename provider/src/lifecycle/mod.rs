@@ -24,6 +24,7 @@ mod read;
 mod replacement;
 mod resolver;
 mod rotation;
+mod secret_halves;
 #[cfg(test)]
 mod tests;
 mod update;

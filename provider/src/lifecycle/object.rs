@@ -61,7 +61,7 @@ impl<'a> Object<'a> {
     }
 
     /// The request body that writes `fields` of `wanted`. If that needs a private key, it is taken
-    /// from `inputs`, or is the write-only key that Check saw.
+    /// from `inputs`, or is one that Check or the guard has kept in memory.
     pub fn encode(
         &self,
         fields: &[&Field],
@@ -72,7 +72,7 @@ impl<'a> Object<'a> {
         if let Some(pair) = &self.resource.key_pair
             && fields.iter().any(|field| field.name == pair.block)
         {
-            let mut keys = Vec::from_iter(self.provider.memory.resources.write_only_key(self.call));
+            let mut keys = Vec::from_iter(self.provider.memory.resources.unstored_key(self.call));
             inputs.iter().for_each(|inputs| keys.extend(pair.halves(inputs).private_keys()));
             pair.prepare_request(&mut wanted, &keys).map_err(Failure::new)?;
         }

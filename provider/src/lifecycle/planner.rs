@@ -49,12 +49,14 @@ impl Planner<'_> {
     pub fn plan(&self, numbers: &ProjectNumbers) -> Result<Plan, Undecided> {
         let (resource, Edit { old_inputs, old_outputs, news, .. }) = (self.resource, self.edit);
         let (fields, place) = (&resource.fields, &Place::of(self.name, numbers));
-        let ignored = Ignored::resolve(fields, self.edit.ignore_changes);
+        let mut ignored = Ignored::resolve(fields, self.edit.ignore_changes);
+        if let Some(pair) = &resource.key_pair {
+            pair.extend_ignored(&mut ignored);
+        }
         let mut plan = self.read_both_sides(place);
         plan.warnings.clone_from(&ignored.warnings);
         if let Some(pulumi_gcp) = resource.pulumi_gcp {
             pulumi_gcp.keep_omitted_inputs(resource, &mut plan);
-            plan.warnings.extend(pulumi_gcp.warnings(resource, old_outputs));
         }
         self.trust_unrecorded_inputs(&mut plan);
 
@@ -83,6 +85,10 @@ impl Planner<'_> {
             labels.plan(&mut plan, [old_inputs, old_outputs, news], &ignored, self.defaults);
         }
         plan.collision = self.collision(&plan);
+        let moved = resource
+            .pulumi_gcp
+            .and_then(|it| it.refuse_other_project(self.name, old_inputs, &plan));
+        plan.problems.extend(moved);
 
         // Answer "update", not "replace": the engine would delete this certificate at once, and we
         // have no key to create it again. It gets its own Check and Diff later in the run.

@@ -38,10 +38,13 @@ impl<'a> Resolver<'a> {
 
     pub async fn plan(&mut self, purpose: Purpose, edit: Edit<'_>) -> Result<Plan, Failure> {
         let Object { provider, call, resource, name } = self.object;
-        let write_only_key = provider.memory.resources.write_only_key(call);
+        let write_only_key = provider.memory.resources.unstored_key(call);
         let planner =
             Planner { resource, defaults: &provider.defaults, name, edit, write_only_key, purpose };
-        self.resolve(|numbers| planner.plan(numbers)).await
+        let plan = self.resolve(|numbers| planner.plan(numbers)).await?;
+        let pair = resource.key_pair.as_ref().filter(|pair| plan.touches(pair.block));
+        let old_origin = pair.and_then(|pair| pair.chain_origin(edit.old_inputs, &call.secrecy));
+        Ok(Plan { old_origin, ..plan })
     }
 
     pub async fn observe(&mut self, inputs: &Spelled, live: &Spelled) -> Result<Observed, Failure> {

@@ -60,6 +60,10 @@ impl Ignored {
         Self { paths, warnings }
     }
 
+    pub fn add(&mut self, path: Path) {
+        self.paths.push(path);
+    }
+
     pub fn covers(&self, path: &Path) -> bool {
         self.paths.iter().any(|ignored| ignored.covers(path))
     }

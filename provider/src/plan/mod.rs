@@ -32,6 +32,8 @@ pub struct Plan {
     pub failed: Option<Path>,
     /// Set if a replacement cannot exist beside the object that it replaces.
     pub collision: Option<Collision>,
+    /// Where the live object's chain was read from, if that is on record.
+    pub old_origin: Option<String>,
     /// Reasons why the plan cannot be carried out.
     pub problems: Vec<Problem>,
     pub warnings: Vec<String>,

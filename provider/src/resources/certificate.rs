@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::common::{standard_resource, tags, text_output, texts_output};
 use super::issuance;
 use crate::behaviours::{Issuance, KeyPair, Location, Resource, UsedBy};
-use crate::kinds::{CertificatesFormat, GLOBAL, Key, KeyFormat};
+use crate::kinds::{CertificatesFormat, GLOBAL, Key, KeyFormat, SecretVersionFormat};
 use crate::model::{Alias, Canonical, Field, Kind, Problem, Spelled, Value};
 use crate::pki::{Certificate, Chain};
 use crate::safety::allow_field;
@@ -40,7 +40,13 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
     let about = include_str!("docs/certificate.md");
     standard_resource("Certificate", "certificates", about, fields())
         .with(Location)
-        .with(KeyPair { block: "selfManaged", chain: chain(), key: key() })
+        .with(KeyPair {
+            block: "selfManaged",
+            chain: chain(),
+            key: key(),
+            chain_source: chain_source(),
+            key_source: key_source(),
+        })
         .with(Issuance)
         .with(UsedBy::ListedAt(&["usedBy", "name"]))
         .with(UsedBy::MapEntries)
@@ -86,7 +92,8 @@ fn self_managed() -> Field {
         "Accepted for programs from pulumi-gcp, and not needed: a new key is noticed by itself.",
     );
     let about = "A certificate and key that you provide. A new pair is rotated in place.";
-    let block = Kind::block("CertificateSelfManaged", about, vec![chain(), key(), version]);
+    let fields = vec![chain(), key(), version, chain_source(), key_source()];
+    let block = Kind::block("CertificateSelfManaged", about, fields);
     Field::input("selfManaged", block, about)
 }
 
@@ -107,6 +114,19 @@ fn key() -> Field {
         .rule(Key::validate)
         .alias(Alias::Deprecated("privateKeyPem"))
         .alias(Alias::WriteOnly("pemPrivateKeyWo", write_only))
+}
+
+fn chain_source() -> Field {
+    let about = "In place of `pemCertificate`: the version in Secret Manager that holds the chain, as \
+                 `projects/P/secrets/S/versions/V`. `V` is a number, `latest` or an alias, and a \
+                 secret's own name means `latest`.";
+    Field::local("certificateSecretVersion", Kind::formatted(SecretVersionFormat), about)
+}
+
+fn key_source() -> Field {
+    let about = "In place of `pemPrivateKey`: the version in Secret Manager that holds the key, which \
+                 may be the chain's too. The key is read only for a write, and never enters Pulumi.";
+    Field::local("privateKeySecretVersion", Kind::formatted(SecretVersionFormat), about)
 }
 
 fn rules(inputs: &Canonical) -> Vec<Problem> {

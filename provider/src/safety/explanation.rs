@@ -36,7 +36,7 @@ impl Explanation {
         }
     }
 
-    pub(super) fn add_detail(&mut self, label: &'static str, text: String) {
+    pub fn add_detail(&mut self, label: &'static str, text: String) {
         self.details.push((label, text));
     }
 

@@ -41,14 +41,13 @@ impl KeyPair {
         if !matches!(inputs.get(self.block), Value::Object(_)) {
             return;
         }
-        inputs.edit(self.block, |given| {
-            for half in [&self.chain, &self.key] {
-                if half.spellings(given).next().is_none() {
-                    let stored = half.spellings(olds.get(self.block));
-                    stored.for_each(|(name, value)| given.set(name, value.clone()));
+        for half in [&self.chain, &self.key] {
+            if !self.is_given(half, inputs) {
+                for (name, value) in half.spellings(olds.get(self.block)) {
+                    inputs.edit(self.block, |given| given.set(name, value.clone()));
                 }
             }
-        });
+        }
     }
 
     /// What is wrong with the pair as a whole. A malformed half is reported by its own field.
@@ -63,7 +62,8 @@ impl KeyPair {
         let is_stored = |name, value| stored.properties.get(self.block).get(name) == value;
         let mut problems = self.fingerprint_problems(given, stored);
         for half in [&self.chain, &self.key] {
-            let may_be_ignored = half.spellings(block).any(|(name, value)| is_stored(name, value));
+            let mut spellings = half.spellings(block).chain(self.source_of(half).spellings(block));
+            let may_be_ignored = spellings.any(|(name, value)| is_stored(name, value));
             match given.conflict(half) {
                 Some(_) if may_be_ignored => return problems,
                 conflict => problems.extend(conflict),
@@ -153,14 +153,14 @@ impl KeyPair {
     /// Refuses a missing half, and a new key that does not go with a new chain.
     fn matching_problem(&self, given: &Halves<'_>, stored: &Halves<'_>) -> Option<Problem> {
         let inputs = given.properties;
-        if given.chains.is_empty() {
+        if !self.is_given(&self.chain, inputs) {
             return Some(self.chain_required(inputs));
         }
         let chain = given.chain()?;
         if stored.chain().is_some_and(|stored| stored.same_as(&chain)) {
             return None;
         }
-        if given.keys.is_empty() {
+        if !self.is_given(&self.key, inputs) {
             return stored.properties.is_unset().then(|| self.key_required(inputs));
         }
         let key = given.key_ids().next()?;

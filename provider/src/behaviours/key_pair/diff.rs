@@ -45,6 +45,16 @@ impl KeyPair {
         if !is_ignored(&self.chain) && !plan.wanted.get(self.block).is_null() {
             plan.problems.extend(self.empty_half(&self.chain, given.properties));
         }
+        // Only Check reads a chain from Secret Manager, so in unchecked inputs it stays as it is.
+        let has_no_chain = plan.wanted.get(self.block).get(self.chain.name).is_null();
+        if has_no_chain && self.uses(&self.chain_source, given.properties) {
+            self.keep_live(&self.chain, plan);
+        }
+        // A key in Secret Manager is verified before each write, so the chain alone decides.
+        let is_key_elsewhere = self.uses(&self.key_source, given.properties);
+        if is_key_elsewhere && !plan.wanted.get(self.block).is_null() {
+            return self.keep_live(&self.key, plan);
+        }
         self.put_leaf_first(&mut plan.wanted);
         let key = plan.wanted.get(self.block).get(self.key.name).clone();
         let Some(chain) = self.chain_in(&plan.wanted).filter(|_| !key.is_unknown()) else { return };
@@ -70,6 +80,11 @@ impl KeyPair {
             }
         };
         plan.wanted.set(self.block, block);
+    }
+
+    fn keep_live(&self, half: &Field, plan: &mut Plan) {
+        let live = plan.current.get(self.block).get(half.name).clone();
+        plan.wanted.edit(self.block, |block| block.set(half.name, live));
     }
 
     /// Whether `wanted` has a chain whose key is not among those `available`.

@@ -54,8 +54,11 @@ impl Halves<'_> {
         self.key_ids().any(|own| own == id)
     }
 
-    /// Refuses a half that is set under two names with different meanings.
+    /// Refuses a half that is set under two names with different meanings, or also as a version.
     pub(super) fn conflict(&self, half: &Field) -> Option<Problem> {
+        if let Some(conflict) = self.pair.source_conflict(half, self.properties) {
+            return Some(conflict);
+        }
         let (name, other) = match half.name == self.pair.chain.name {
             true => first_disagreement(&self.chains, Chain::same_as),
             false => first_disagreement(&self.keys, |a, b| a.id == b.id),

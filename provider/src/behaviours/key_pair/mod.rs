@@ -6,6 +6,7 @@
 mod check;
 mod diff;
 mod halves;
+mod sources;
 
 use std::sync::Arc;
 
@@ -21,6 +22,9 @@ pub struct KeyPair {
     pub block: &'static str,
     pub chain: Field,
     pub key: Field,
+    /// These name a version in Secret Manager, in place of the half itself.
+    pub chain_source: Field,
+    pub key_source: Field,
 }
 
 impl Behaviour for KeyPair {
@@ -69,7 +73,16 @@ impl KeyPair {
 
     /// The path of one half, under the name that `properties` use for it.
     pub fn path(&self, half: &Field, properties: &Spelled) -> Path {
-        Path::of(&[self.block, half.name_in(properties.get(self.block))])
+        match self.source_of(half) {
+            source if self.uses(source, properties) => self.source_path(source),
+            _ => Path::of(&[self.block, half.name_in(properties.get(self.block))]),
+        }
+    }
+
+    /// Whether `inputs` set `half`, as PEM or as a version in Secret Manager.
+    fn is_given(&self, half: &Field, inputs: &Spelled) -> bool {
+        half.spellings(inputs.get(self.block)).next().is_some()
+            || self.uses(self.source_of(half), inputs)
     }
 
     fn key_in<'a>(&self, inputs: &'a Canonical) -> Option<&'a Key> {
@@ -84,9 +97,10 @@ impl KeyPair {
     /// The error for a half that `inputs` set to `""` and to nothing else, as an empty file does.
     fn empty_half(&self, half: &Field, inputs: &Spelled) -> Option<Problem> {
         let block = inputs.get(self.block);
-        let name = half.names().find(|name| block.get(name).text() == Some(""))?;
+        let mut names = half.names().chain([self.source_of(half).name]);
+        let name = names.find(|name| block.get(name).text() == Some(""))?;
         let message = "is empty. Check the file that it is read from, and the job that writes it";
-        half.spellings(block).next().is_none().then(|| Problem::at(&[self.block, name], message))
+        (!self.is_given(half, inputs)).then(|| Problem::at(&[self.block, name], message))
     }
 
     fn both_set(&self, name: &str, other: &str) -> Problem {

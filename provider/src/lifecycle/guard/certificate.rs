@@ -4,6 +4,7 @@ use super::reads::OLDEST_LIST;
 use super::{Failure, Guard, Moment, Object, Unread};
 use crate::behaviours::{Host, Issuance, KeyPair, MapEntry};
 use crate::google::{Code, Name};
+use crate::lifecycle::secret_halves::SecretHalves;
 use crate::lifecycle::users::{entries_with, without_service};
 use crate::model::{Canonical, Spelled};
 use crate::plan::Plan;
@@ -31,7 +32,10 @@ impl Guard<'_> {
         (outputs, news): (&Spelled, &Spelled),
         replacement: Option<Explanation>,
     ) -> Result<Vec<Explanation>, Failure> {
+        let mut key_origin = None;
+        // The key of a replacement is verified when its own inputs are checked.
         if !plan.replaces() {
+            key_origin = self.verify_secret_key(pair, &plan.wanted, news).await?;
             self.note_planned_chain(pair, &plan.wanted);
         }
         let (live, roots) = ((&plan.current, outputs), &self.object.provider.policy.roots);
@@ -48,7 +52,30 @@ impl Guard<'_> {
                 }
             }
         }
-        Ok(change.explain(replacement, &uses))
+        let mut explanations = change.explain(replacement, &uses);
+        if let Some(explanation) = explanations.last_mut().filter(|_| plan.touches(pair.block)) {
+            let secrecy = &self.object.call.secrecy;
+            let chain_origin = pair.chain_origin(news, secrecy).map(|new| match &plan.old_origin {
+                Some(old) if *old != new => format!("{old} -> {new}"),
+                _ => new,
+            });
+            for (label, origin) in [("from", chain_origin), ("key from", key_origin)] {
+                origin.into_iter().for_each(|origin| explanation.add_detail(label, origin));
+            }
+        }
+        Ok(explanations)
+    }
+
+    /// Returns the version that the key came from, if it is in Secret Manager and could be read.
+    pub(super) async fn verify_secret_key(
+        &self,
+        pair: &KeyPair,
+        wanted: &Canonical,
+        news: &Spelled,
+    ) -> Result<Option<String>, Failure> {
+        let Object { provider, call, .. } = self.object;
+        let secrets = SecretHalves { provider, call, pair };
+        secrets.verify_key(self.moment, wanted, news).await.map_err(Failure::new)
     }
 
     /// Lets the entries that are previewed later judge the chain that this run will write.

@@ -56,6 +56,7 @@ impl<'a> Guard<'a> {
         // If Diff has chosen this as a replacement, it has judged it against the old object.
         let is_judged = provider.memory.resources.predecessor(call).is_some();
         if let Some(pair) = &resource.key_pair {
+            self.verify_secret_key(pair, wanted, news).await?;
             self.note_planned_chain(pair, wanted);
             if !is_judged {
                 explanations.extend(self.first_upload(pair, wanted, news));

@@ -11,6 +11,7 @@ mod messages;
 mod objects;
 mod projects;
 mod resources;
+mod secrets;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -26,6 +27,8 @@ use self::objects::Objects;
 use self::projects::Projects;
 pub use self::resources::Predecessor;
 use self::resources::Resources;
+pub use self::secrets::Contents;
+use self::secrets::Secrets;
 use crate::call::Reporter;
 use crate::google::Name;
 
@@ -37,6 +40,7 @@ pub struct Memory {
     pub objects: Objects,
     pub listings: Listings,
     pub projects: Projects,
+    pub secrets: Secrets,
     pub messages: Arc<Messages>,
 }
 
@@ -50,6 +54,7 @@ impl Memory {
             objects: Objects::default(),
             listings: Listings::default(),
             projects: Projects::default(),
+            secrets: Secrets::default(),
             messages: Arc::new(Messages::new(reporter)),
         }
     }

@@ -12,11 +12,12 @@ use crate::model::Wire;
 
 /// The latest answer and its time. A call holds the lock while it fetches, so others wait for it.
 type Slot<T> = Arc<tokio::sync::Mutex<Option<(Instant, Result<T, Error>)>>>;
+type ByProject = HashMap<String, Slot<Arc<Wire>>>;
 
 #[derive(Default)]
 pub struct Objects {
     /// By the name without its project, and then by the project, which has two spellings.
-    objects: Mutex<HashMap<Name, HashMap<String, Slot<Arc<Wire>>>>>,
+    objects: Mutex<HashMap<Name, ByProject>>,
     lists: Mutex<HashMap<String, Slot<Arc<[Wire]>>>>,
 }
 

@@ -10,7 +10,7 @@ use super::digest;
 use crate::behaviours::DeletionPolicy;
 use crate::call::{Call, lock};
 use crate::google::Name;
-use crate::model::Spelled;
+use crate::model::{Problem, Spelled};
 use crate::pki::PrivateKey;
 
 #[derive(Default)]
@@ -20,9 +20,14 @@ pub struct Resources(Mutex<HashMap<String, Notes>>);
 struct Notes {
     /// The digest of the inputs that Check returned last.
     checked_inputs: Option<u64>,
-    write_only_key: Option<Arc<PrivateKey>>,
+    /// A key that is not in the inputs: a write-only one, or one from Secret Manager.
+    unstored_key: Option<Arc<PrivateKey>>,
+    /// Why the key could not be read from Secret Manager.
+    denied_key: Option<Problem>,
     deletion_policy: Option<DeletionPolicy>,
     predecessor: Option<Arc<Predecessor>>,
+    /// Check has seen pulumi-gcp's stored inputs, and Diff has not been called yet.
+    awaits_diff: bool,
 }
 
 /// The object that a resource is about to replace, as Diff saw it.
@@ -48,7 +53,7 @@ impl Resources {
         policy: Option<DeletionPolicy>,
     ) {
         self.edit(call, |notes| {
-            (notes.checked_inputs, notes.write_only_key) = (Some(digest(inputs)), key);
+            (notes.checked_inputs, notes.unstored_key) = (Some(digest(inputs)), key);
             notes.deletion_policy = policy;
         });
     }
@@ -58,13 +63,33 @@ impl Resources {
         self.read(call, |notes| notes.checked_inputs) == Some(digest(inputs))
     }
 
-    pub fn write_only_key(&self, call: &Call) -> Option<Arc<PrivateKey>> {
-        self.read(call, |notes| notes.write_only_key.clone())
+    pub fn note_key(&self, call: &Call, key: Arc<PrivateKey>) {
+        self.edit(call, |notes| notes.unstored_key = Some(key));
+    }
+
+    pub fn note_denied_key(&self, call: &Call, problem: Problem) {
+        self.edit(call, |notes| notes.denied_key = Some(problem));
+    }
+
+    pub fn denied_key(&self, call: &Call) -> Option<Problem> {
+        self.read(call, |notes| notes.denied_key.clone())
+    }
+
+    pub fn unstored_key(&self, call: &Call) -> Option<Arc<PrivateKey>> {
+        self.read(call, |notes| notes.unstored_key.clone())
     }
 
     /// The policy that the program has for the resource, if Check has seen it in this run.
     pub fn deletion_policy(&self, call: &Call) -> Option<DeletionPolicy> {
         self.read(call, |notes| notes.deletion_policy)
+    }
+
+    pub fn note_awaits_diff(&self, call: &Call, awaits_diff: bool) {
+        self.edit(call, |notes| notes.awaits_diff = awaits_diff);
+    }
+
+    pub fn awaits_diff(&self, call: &Call) -> bool {
+        self.read(call, |notes| Some(notes.awaits_diff)) == Some(true)
     }
 
     pub fn note_predecessor(&self, call: &Call, predecessor: Predecessor) {

@@ -1,0 +1,109 @@
+//! Halves that are in Secret Manager, where the program gives only the name of a version.
+//!
+//! Check copies such a chain into the chain's own field, beside a record of where it came from.
+//! From then on it is compared, explained and stored like any other, and a saved plan holds the very
+//! chain that was previewed. A key is never copied. It has to be the one that the leaf certifies, so
+//! plans take it to be that, and it is read and verified only for a write.
+
+use super::KeyPair;
+use crate::call::MASK;
+use crate::google::SecretVersion;
+use crate::model::{Field, Path, Problem, Secrecy, Spelled, Value};
+use crate::pki::Chain;
+use crate::plan::Ignored;
+
+/// In the pair's block: the number of the version that the chain came from, and its certificates.
+const RECORD: &str = "__chainVersion";
+
+impl KeyPair {
+    /// The field that names a version in place of `half`.
+    pub(super) fn source_of(&self, half: &Field) -> &Field {
+        if half.name == self.chain.name { &self.chain_source } else { &self.key_source }
+    }
+
+    /// Whether `inputs` set `source`, even to something unknown or malformed.
+    pub fn uses(&self, source: &Field, inputs: &Spelled) -> bool {
+        !inputs.get(self.block).get(source.name).is_unset()
+    }
+
+    /// The version that `source` names in `inputs`, if that is known and well formed.
+    pub fn version_in(&self, source: &Field, inputs: &Spelled) -> Option<SecretVersion> {
+        SecretVersion::parse(inputs.get(self.block).get(source.name).text()?)
+    }
+
+    pub fn source_path(&self, source: &Field) -> Path {
+        Path::of(&[self.block, source.name])
+    }
+
+    /// Fills in the chain of `news` if that takes no read: it is unknown, or the stored inputs
+    /// have it from the same numbered version. Otherwise returns the version to read, if any.
+    pub fn settle_chain(&self, news: &mut Spelled, olds: &Spelled) -> Option<SecretVersion> {
+        let block = news.get(self.block);
+        if !self.uses(&self.chain_source, news) || self.chain.spellings(block).next().is_some() {
+            return None;
+        }
+        if block.get(self.chain_source.name).is_unknown() {
+            self.set_chain(news, Value::Unknown, Value::Unknown);
+        }
+        let version = self.version_in(&self.chain_source, news)?;
+        if !version.is_numbered() || self.recorded_version(olds).as_ref() != Some(&version) {
+            return Some(version);
+        }
+        let stored = olds.get(self.block);
+        self.set_chain(news, stored.get(self.chain.name).clone(), stored.get(RECORD).clone());
+        None
+    }
+
+    /// Gives `inputs` the `chain` that was read from the version with this `number`.
+    pub fn record_chain(&self, inputs: &mut Spelled, chain: &Chain, number: &str) {
+        let record = [("number", number.into()), ("fingerprints", fingerprints(chain))];
+        self.set_chain(inputs, chain.to_pem().into(), Value::from_iter(record));
+    }
+
+    /// The numbered version that the chain in `inputs` was read from, as it may be shown. `None`
+    /// if it was not, or if a refresh has since found another chain.
+    pub fn chain_origin(&self, inputs: &Spelled, secrecy: &Secrecy) -> Option<String> {
+        Some(self.shown(&self.chain_source, &self.recorded_version(inputs)?, secrecy))
+    }
+
+    /// A version that `source` led to, unless the program made that field secret.
+    pub fn shown(&self, source: &Field, version: &SecretVersion, secrecy: &Secrecy) -> String {
+        if secrecy.hides(&self.source_path(source)) { MASK.into() } else { version.to_string() }
+    }
+
+    /// Makes `ignoreChanges` on the name of the chain's version hold the chain itself, since the
+    /// same name may stand for a new chain.
+    pub fn extend_ignored(&self, ignored: &mut Ignored) {
+        if ignored.covers(&self.source_path(&self.chain_source)) {
+            ignored.add(Path::of(&[self.block, self.chain.name]));
+        }
+    }
+
+    /// Refuses a half that `inputs` give both as PEM and as a version.
+    pub(super) fn source_conflict(&self, half: &Field, inputs: &Spelled) -> Option<Problem> {
+        let (block, source) = (inputs.get(self.block), self.source_of(half));
+        let (name, _) = half.spellings(block).next()?;
+        let is_our_copy = half.name == self.chain.name && !block.get(RECORD).is_null();
+        (self.uses(source, inputs) && !is_our_copy).then(|| self.both_set(name, source.name))
+    }
+
+    fn recorded_version(&self, inputs: &Spelled) -> Option<SecretVersion> {
+        let block = inputs.get(self.block);
+        let record = block.get(RECORD);
+        let chain = Chain::parse(block.get(self.chain.name).text()?).ok()?;
+        let version =
+            self.version_in(&self.chain_source, inputs)?.at(record.get("number").text()?);
+        (*record.get("fingerprints") == fingerprints(&chain)).then_some(version)
+    }
+
+    fn set_chain(&self, inputs: &mut Spelled, chain: Spelled, record: Spelled) {
+        inputs.edit(self.block, |block| {
+            block.set(self.chain.name, chain);
+            block.set(RECORD, record);
+        });
+    }
+}
+
+fn fingerprints(chain: &Chain) -> Spelled {
+    Value::List(chain.fingerprints().into_iter().map(Into::into).collect())
+}

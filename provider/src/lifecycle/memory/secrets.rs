@@ -1,0 +1,50 @@
+//! The versions that have been read from Secret Manager.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::OnceCell;
+use zeroize::Zeroizing;
+
+use crate::call::{Call, lock};
+use crate::google::{Code, Error, Payload, SecretManager, SecretVersion};
+use crate::pki::{Chain, PemError, PrivateKey};
+
+type Answer = Result<Arc<Contents>, Error>;
+
+#[derive(Default)]
+pub struct Secrets(Mutex<HashMap<SecretVersion, Arc<OnceCell<Answer>>>>);
+
+/// One version, read both ways, since one secret may serve for both halves.
+pub struct Contents {
+    pub number: String,
+    pub chain: Result<Chain, PemError>,
+    pub key: Result<Arc<PrivateKey>, PemError>,
+}
+
+impl Secrets {
+    /// Reads each version once in a run, so that what was judged is what is written, although
+    /// `latest` may move meanwhile. An error that may pass, such as an outage, is not remembered.
+    pub async fn read(
+        &self,
+        client: &SecretManager,
+        call: &Call,
+        version: &SecretVersion,
+    ) -> Answer {
+        let cell = Arc::clone(lock(&self.0).entry(version.clone()).or_default());
+        let access = || async {
+            match client.access(call, version).await {
+                Err(error) if error.is_retryable() || error.code == Code::Interrupted => Err(error),
+                answer => Ok(answer.map(|payload| Arc::new(payload.into()))),
+            }
+        };
+        call.run(cell.get_or_try_init(access)).await??.clone()
+    }
+}
+
+impl From<Payload> for Contents {
+    fn from(Payload { number, data }: Payload) -> Self {
+        let text = Zeroizing::new(String::from_utf8_lossy(&data).into_owned());
+        Self { number, chain: Chain::parse(&text), key: PrivateKey::parse(&text).map(Arc::new) }
+    }
+}

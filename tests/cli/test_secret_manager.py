@@ -1,0 +1,273 @@
+"""Chains and keys that the provider reads from Secret Manager."""
+
+import pytest
+
+from harness import leaks, pki
+from harness.describe import certificate, secret, unknown
+from harness.emulator import path_of, secret_path
+from harness.result import assert_mentions
+from harness.samples import uploaded
+from harness.stack import cli_version
+
+CHAIN, KEY = secret_path("web-chain"), secret_path("web-key")
+WEB = path_of("certificates", "web")
+
+
+def from_secrets(chain=CHAIN, key=KEY, label="web"):
+    block = {"certificateSecretVersion": chain, "privateKeySecretVersion": key}
+    return certificate(label, name=label, selfManaged=block)
+
+
+def publish(emulator, pair):
+    """Adds a version to each secret, and returns the names of both."""
+    return emulator.add_secret_version(CHAIN, pair.chain), emulator.add_secret_version(
+        KEY, pair.key
+    )
+
+
+def reads(result):
+    """The versions that a command read, each as `SECRET/VERSION`."""
+    paths = [call.path.split("/") for call in result.calls if call.path.endswith(":access")]
+    return sorted(f"{path[-3]}/{path[-1].removesuffix(':access')}" for path in paths)
+
+
+def deny_the_key(emulator):
+    emulator.fault("permissionDenied", "GET", "*web-key*", times=0)
+
+
+def assert_no_key_in_state(stack):
+    assert leaks.find(str(stack.resources())) == []
+
+
+def test_a_renewal_is_a_new_version_and_the_key_is_read_only_for_a_write(stack, emulator):
+    publish(emulator, pki.pair())
+    assert reads(stack.up(from_secrets())) == ["web-chain/latest", "web-key/latest"]
+    assert reads(stack.refresh(flags=["--expect-no-changes"])) == []
+    assert reads(stack.preview(flags=["--expect-no-changes"])) == ["web-chain/latest"]
+
+    renewed = pki.renewed(key="second")
+    chain, key = publish(emulator, renewed)
+    rotated = stack.up()
+
+    assert rotated.patches == {"web": ["selfManaged"]}
+    assert list(rotated.diff("web")) == ["selfManaged.pemCertificate"]
+    assert reads(rotated) == ["web-chain/latest", "web-key/latest"]
+    assert_mentions(rotated.explanation("web", "re-key"), f"{CHAIN}/versions/1 -> {chain}", key)
+    assert stack.state()["web"]["outputs"]["fingerprintSha256"] == renewed.fingerprint
+    assert_no_key_in_state(stack)
+    assert reads(stack.destroy()) == []
+
+
+def test_moving_between_files_secrets_and_versions_is_no_change(stack, emulator):
+    pair, both = pki.pair(), secret_path("both", "europe-west1")
+    publish(emulator, pair)
+    emulator.add_secret_version(both, (pair.key + pair.chain).replace("\n", "\r\n"))
+    emulator.set_secret_aliases(both, live=1)
+    stack.up(uploaded("web"))
+
+    stack.up(from_secrets()).assert_quiet()
+    assert_no_key_in_state(stack)
+    stack.up(from_secrets(*[f"{both}/versions/live"] * 2)).assert_quiet()
+    assert_no_key_in_state(stack)
+    stack.up(uploaded("web")).assert_quiet()
+
+
+def test_each_half_may_come_from_a_secret_alone_and_a_shared_one_is_read_once(stack, emulator):
+    pair, both = pki.pair(), secret_path("both")
+    publish(emulator, pair)
+    emulator.add_secret_version(both, pair.chain + pair.key)
+    chain_only = {"certificateSecretVersion": CHAIN, "pemPrivateKey": secret(pair.key)}
+    key_only = {"pemCertificate": pair.chain, "privateKeySecretVersion": KEY}
+
+    created = stack.up(
+        certificate("chain-only", selfManaged=chain_only),
+        certificate("key-only", selfManaged=key_only),
+        from_secrets(both, both),
+        from_secrets(both, both, "twin"),
+    )
+
+    assert reads(created) == ["both/latest", "web-chain/latest", "web-key/latest"]
+    assert len(created.writes) == 4
+    stack.assert_settled()
+
+
+def test_a_destroyed_numbered_version_breaks_nothing_until_a_write_needs_it(stack, emulator):
+    chain, key = publish(emulator, pki.pair())
+    web = from_secrets(chain, key)
+    stack.up(web)
+    emulator.destroy_secret_version(chain)
+    emulator.destroy_secret_version(key)
+
+    edited = stack.up(web.but(description="edited"))
+
+    assert (edited.patches, reads(edited)) == ({"web": ["description"]}, [])
+    emulator.patch(WEB, selfManaged=pki.renewed().block)
+    stack.refresh()
+    assert_mentions(stack.refusal(), "certificateSecretVersion", chain, "DESTROYED")
+
+
+def test_a_swap_outside_is_drift_and_is_restored_from_the_numbered_version(stack, emulator):
+    pair = pki.renewed()
+    stack.up(from_secrets(*publish(emulator, pair)))
+    emulator.patch(WEB, selfManaged=pki.pair().block)
+
+    assert stack.refresh().changes == {"web": "update"}
+
+    assert stack.up().patches == {"web": ["selfManaged"]}
+    assert stack.state()["web"]["outputs"]["fingerprintSha256"] == pair.fingerprint
+
+
+def test_a_reviewer_needs_no_access_to_the_key_and_up_deletes_nothing_without_it(stack, emulator):
+    publish(emulator, pki.pair())
+    stack.up(from_secrets())
+    publish(emulator, pki.renewed())
+    deny_the_key(emulator)
+
+    previewed = stack.preview()
+
+    assert previewed.changes == {"web": "update"}
+    assert_mentions(previewed.warnings("web"), "privateKeySecretVersion", "checked at `up`")
+    for resource in (from_secrets(), from_secrets().but(scope="EDGE_CACHE")):
+        refused = stack.up(resource, ok=False)
+        assert refused.writes == []
+        assert_mentions(refused.errors("web"), KEY, "roles/secretmanager.secretAccessor")
+    emulator.clear_faults()
+    assert stack.up().changes == {"web": "replace"}
+
+
+def test_two_secrets_caught_between_their_writes_are_named(stack, emulator):
+    _, old_key = publish(emulator, pki.pair())
+    stack.up(from_secrets())
+    renewed = pki.renewed(key="second")
+    chain = emulator.add_secret_version(CHAIN, renewed.chain)
+
+    assert_mentions(stack.refusal(), "does not match", chain, old_key)
+
+    emulator.add_secret_version(KEY, renewed.key)
+    assert stack.up().patches == {"web": ["selfManaged"]}
+
+
+def test_a_chain_from_a_secret_is_guarded_like_any_other(stack, emulator):
+    publish(emulator, pki.pair())
+    stack.up(from_secrets())
+    publish(emulator, pki.pair(days=(-90, -1)))
+
+    refused = stack.up(ok=False)
+
+    assert refused.writes == []
+    assert_mentions(refused.errors("web"), "expired", "certificateSecretVersion")
+
+
+def test_each_fault_of_a_version_names_the_field_the_secret_and_the_remedy(stack, emulator):
+    pair = pki.pair()
+    publish(emulator, pair)
+    version = {
+        name: emulator.add_secret_version(secret_path(name), payload)
+        for name, payload in {"off": pair.key, "bent": pair.key, "text": "hunter2-hunter2"}.items()
+    }
+    emulator.disable_secret_version(version["off"])
+    emulator.corrupt_secret_version(version["bent"])
+    both = pair.block | {"privateKeySecretVersion": KEY}
+    cases = [
+        (
+            from_secrets(chain=secret_path("none")),
+            "certificateSecretVersion",
+            "/none/",
+            "versions add",
+        ),
+        (
+            from_secrets(key=version["off"]),
+            "privateKeySecretVersion",
+            version["off"],
+            "versions enable",
+        ),
+        (from_secrets(key=version["bent"]), version["bent"], "checksum", "Try again"),
+        (from_secrets(key=version["text"]), version["text"], "is not PEM", "new version"),
+        (from_secrets(KEY, CHAIN), "certificateSecretVersion", "swapped"),
+        (from_secrets(key="web-key"), "privateKeySecretVersion", "projects/PROJECT/secrets"),
+        (from_secrets(chain=""), "certificateSecretVersion", "is empty"),
+        (from_secrets().but(selfManaged=both), "pemPrivateKey", "both set"),
+    ]
+    for resource, *words in cases:
+        refused = stack.preview(resource, ok=False)
+        assert_mentions(refused.errors(), *words)
+        assert "hunter2" not in refused.output
+    emulator.enable_secret_version(version["off"])
+    assert len(stack.up(from_secrets(key=version["off"])).writes) == 1
+
+
+def test_a_name_that_is_unknown_or_secret_works(stack, emulator):
+    publish(emulator, pki.pair())
+    web = from_secrets(unknown(CHAIN), unknown(KEY))
+    assert reads(stack.preview(web)) == []
+    stack.up()
+    stack.preview(from_secrets(key=unknown(KEY))).assert_quiet()
+    assert stack.preview(web).changes == {"web": "update"}
+    stack.up().assert_quiet()
+
+    publish(emulator, pki.renewed())
+    rotated = stack.up(from_secrets(secret(CHAIN), secret(KEY)))
+
+    assert rotated.patches == {"web": ["selfManaged"]}
+    assert "web-chain" not in "".join(rotated.messages())
+
+
+@pytest.mark.parametrize("path", ["", ".certificateSecretVersion", ".pemCertificate"])
+def test_ignore_changes_holds_the_chain_although_latest_moves(stack, emulator, path):
+    publish(emulator, pki.pair())
+    stack.up(from_secrets())
+    publish(emulator, pki.renewed(key="second"))
+
+    held = stack.up(from_secrets().ignoring(f"selfManaged{path}"))
+
+    held.assert_quiet()
+    assert "web-key/latest" not in reads(held)
+    assert stack.up(from_secrets()).patches == {"web": ["selfManaged"]}
+
+
+def test_a_pem_that_is_left_beside_its_secret_is_refused(stack, emulator):
+    publish(emulator, pki.renewed())
+    web = uploaded("web")
+    stack.up(web)
+
+    both = web.but(selfManaged=pki.pair().block | {"certificateSecretVersion": CHAIN})
+
+    assert_mentions(stack.refusal(both), "pemCertificate", "certificateSecretVersion", "both set")
+
+
+def test_a_saved_plan_does_not_apply_a_version_that_it_has_not_seen(stack, emulator):
+    stack.env["PULUMI_EXPERIMENTAL"] = "true"
+    plan = str(stack.new_file("plan.json"))
+    publish(emulator, pki.pair())
+    stack.up(from_secrets())
+    publish(emulator, pki.renewed())
+    stack.preview(flags=["--save-plan", plan])
+    publish(emulator, pki.pair(days=(0, 300)))
+
+    refused = stack.up(flags=["--plan", plan], ok=False)
+
+    assert refused.writes == []
+    assert "violates plan" in refused.output
+    stack.preview(flags=["--save-plan", plan])
+    assert stack.up(flags=["--plan", plan]).patches == {"web": ["selfManaged"]}
+
+
+def test_no_record_of_the_engine_has_the_key_even_with_import(stack, emulator):
+    """Closing the stack searches every output, event log, trace and checkpoint for keys."""
+    pair = pki.pair()
+    publish(emulator, pair)
+    emulator.create(WEB, selfManaged=pair.block)
+    trace = stack.new_file("grpc.json")
+    stack.env["PULUMI_DEBUG_GRPC"] = str(trace)
+
+    imported = stack.up(from_secrets().using(import_=WEB))
+    assert (imported.writes, reads(imported)) == ([], ["web-chain/latest"])
+    publish(emulator, pki.renewed(key="second"))
+    assert stack.up(from_secrets()).patches == {"web": ["selfManaged"]}
+    flags = ["--json", *(["--run-program"] if cli_version() >= (3, 160) else [])]
+    stack.refresh(flags=flags)
+    stack.destroy(flags=flags)
+
+    assert "privateKeySecretVersion" in trace.read_text()
+    assert trace in stack.records()
+    assert leaks.find(trace.read_text()) == []
