@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from harness import gcp, leaks, pki, vault
-from harness.describe import provider
+from harness.describe import Resource, provider, secret
 from harness.paths import PROGRAMS, ROOT
 from harness.result import assert_mentions
 from harness.samples import IDS, all_six, rotated, sites, uploaded
@@ -34,7 +34,8 @@ def aliased(state, resource):
     return resource.using(aliases=[state.urn(gcp.token(kind_of(resource.token)), resource.label)])
 
 
-def test_a_program_moves_over_by_changing_its_import(new_stack, emulator):
+@pytest.mark.parametrize("refreshed", [False, True])
+def test_a_program_moves_over_by_changing_its_import(new_stack, emulator, refreshed):
     stack = new_stack(program=PROGRAMS / "written_for_pulumi_gcp")
 
     def write(name, text):
@@ -43,7 +44,7 @@ def test_a_program_moves_over_by_changing_its_import(new_stack, emulator):
     write("ca.pem", pki.authority().leaf)
     write("chain.pem", pki.pair().chain)
     write("key.pem", pki.pair().key)
-    state = gcp.State(stack, emulator)
+    state = gcp.State(stack, emulator, refreshed=refreshed)
     for each in registrations(stack):
         assert each["token"] == gcp.token(kind_of(each["token"]))
         state.add(kind_of(each["token"]), each["label"], each["inputs"])
@@ -62,13 +63,15 @@ def test_a_program_moves_over_by_changing_its_import(new_stack, emulator):
         len({stored["type"] for stored in stack.resources() if "gcpcerts" in stored["type"]}) == 6
     )
     assert stack.outputs()["names"] == ["www.example.com"]
-    assert_mentions(moved.warnings("web"), "outputs", "refresh")
+    advice = [each for each in moved.messages(severity="warning") if "pulumi refresh" in each]
+    assert len(advice) == 2, moved.output
+    assert_mentions("\n".join(advice), "lack some of ours", "private keys")
 
     stack.refresh(flags=["--expect-no-changes"])
     assert leaks.find(str(stack.state()["web"]["outputs"])) == []
     settled = stack.up()
     settled.assert_quiet()
-    assert settled.warnings("web") == ""
+    assert "pulumi refresh" not in settled.warnings()
 
     stack.config["moving:description"] = "edited"
     write("chain.pem", pki.renewed().chain)
@@ -141,10 +144,63 @@ def test_an_explicit_provider_needs_an_alias_before_pulumi_3_151(stack, emulator
 
     kept = alias or cli_version() >= (3, 151)
 
-    # A replacement also fails here, for want of pulumi-gcp's plugin to delete with.
     result = stack.preview(google, aliased(state, sites()).using(provider=google.itself), ok=kept)
 
-    assert result.changes == ({} if kept else {"sites": "replace"})
+    assert result.changes == {}
+    assert kept or "an alias to the old provider" in result.errors("sites")
+
+
+def test_a_resource_that_loses_its_provider_is_not_moved_to_another_project(stack, emulator):
+    state = gcp.State(stack, emulator, provider="google", project="other-project")
+    stored = state.add("CertificateMap", "sites", sites().inputs)
+    state.load()
+
+    refused = stack.up(aliased(state, sites()), ok=False)
+
+    assert refused.writes == []
+    assert_mentions(refused.errors("sites"), "pulumi-gcp", "gcpcerts.Provider", "`providers`")
+    if cli_version() >= (3, 151):
+        assert_mentions(refused.errors("sites"), "other-project", emulator.project)
+    google = provider("google", project="other-project", endpoint=emulator.url)
+    google = google.using(aliases=[state.urn("pulumi:providers:gcp", "google")])
+    stack.up(google, aliased(state, sites()).using(provider=google.itself)).assert_quiet()
+    assert stack.id("sites") == stored["id"]
+
+
+def test_a_write_only_key_moves_over_although_a_refresh_has_dropped_it(stack, emulator):
+    pair = pki.pair()
+    block = {
+        "pemCertificate": pair.chain,
+        "pemPrivateKeyWo": pair.key,
+        "pemPrivateKeyWoVersion": "1",
+    }
+    state = gcp.State(stack, emulator, refreshed=True)
+    state.add("Certificate", "web", {"name": "web", "selfManaged": block})
+    state.load()
+    block["pemPrivateKeyWo"] = secret(pair.key)
+
+    stack.up(aliased(state, uploaded("web").but(selfManaged=block))).assert_quiet()
+
+    stack.assert_settled()
+
+
+def test_get_takes_the_short_ids_of_pulumi_gcp_and_import_does_not(stack, emulator):
+    add_all_six(gcp.State(stack, emulator))
+    six = all_six()
+    short = {
+        "web": "global/web",
+        "auth": f"{emulator.project}/global/auth",
+        "sites": "sites",
+        "entry": "sites/entry",
+    }
+    reads = [Resource(six[label].token, label, {}, {"id": each}) for label, each in short.items()]
+
+    stack.up(*reads)
+
+    assert {label: stack.id(label) for label in short} == {label: IDS[label] for label in short}
+    assert stack.up().writes == []
+    imported = six["trust"].using(import_="global/trust")
+    assert_mentions(stack.refusal(*reads, imported), "not the full id", IDS["trust"])
 
 
 def test_the_ignore_changes_that_worked_around_the_wipe_can_stay_or_go(stack, emulator):

@@ -50,25 +50,36 @@ pub fn id_pattern(resource: &Resource) -> String {
 /// again and deletes the "old" one, which is the same object. So short forms are refused. The error
 /// gives the full id, using `project` if the short form has none.
 pub fn parse_id(resource: &Resource, id: &str, project: Option<&str>) -> Result<Name, String> {
-    let parents = resource.parent.map(|parent| parent.collection);
-    let fits = |name: &Name| {
-        name.collection == resource.collection
-            && name.parent.as_ref().map(|(collection, _)| collection.as_str()) == parents
-    };
-    if let Some(name) = Name::parse(id).filter(fits) {
+    if let Some(name) = Name::parse(id).filter(|name| fits(resource, name)) {
         return Ok(name);
     }
-    let path = id.find("projects/").and_then(|start| id.get(start..));
-    let full = path.and_then(|path| Name::parse(path.trim_end_matches(['/', ' ']))).filter(fits);
-    let full = full.unwrap_or_else(|| {
-        let is_short = path.is_none() && id.split('/').all(Name::is_segment);
-        let mut parts = id.rsplit('/').filter(|_| is_short);
-        let mut next = |fallback: &str| parts.next().unwrap_or(fallback).to_owned();
-        let id = next("NAME");
-        let parent = parents.map(|collection| (collection.to_owned(), next("PARENT")));
-        let location = if resource.location.is_some() { next(GLOBAL) } else { GLOBAL.to_owned() };
-        let project = next(project.unwrap_or("PROJECT"));
-        Name { project, location, parent, collection: resource.collection.to_owned(), id }
-    });
+    let full = expand_id(resource, id, &Spelled::from_iter([(PROJECT, project.into())]));
+    let full = full.map_or_else(
+        || id_pattern(resource).replace("PROJECT", project.unwrap_or("PROJECT")),
+        |name| name.to_string(),
+    );
     Err(format!("this is not the full id of a {}. Use {full}", resource.name))
+}
+
+/// The object that a URL or one of pulumi-gcp's short ids names. A short id is the end of
+/// `PROJECT/LOCATION/NAME` or `PROJECT/PARENT/NAME`, and `known` has the fields that it leaves out.
+pub fn expand_id(resource: &Resource, id: &str, known: &Spelled) -> Option<Name> {
+    if let Some(path) = id.find("projects/").and_then(|start| id.get(start..)) {
+        return Name::parse(path.trim_end_matches(['/', ' '])).filter(|name| fits(resource, name));
+    }
+    let mut parts = id.rsplit('/');
+    let mut next = |field| parts.next().or(known.get(field).text());
+    let id = next(NAME)?;
+    let parent = match resource.parent {
+        Some(parent) => Some((parent.collection.to_owned(), next(parent.field)?.to_owned())),
+        None => None,
+    };
+    let location = resource.location.and_then(|_| next(LOCATION)).unwrap_or(GLOBAL);
+    let name = Name { parent, ..Name::new(next(PROJECT)?, location, resource.collection, id) };
+    Name::parse(&name.to_string()).filter(|_| parts.next().is_none())
+}
+
+fn fits(resource: &Resource, name: &Name) -> bool {
+    let parents = name.parent.as_ref().map(|(collection, _)| collection.as_str());
+    name.collection == resource.collection && parents == resource.parent.map(|it| it.collection)
 }

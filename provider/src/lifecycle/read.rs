@@ -9,7 +9,8 @@ use super::observer::Observed;
 use super::pending_create::PendingCreate;
 use super::resolver::Resolver;
 use super::{Failure, Provider, State};
-use crate::behaviours::{Issuance, Resource, Stage};
+use crate::behaviours::placement::PROJECT;
+use crate::behaviours::{Issuance, Resource, Stage, identity};
 use crate::call::Call;
 use crate::model::Spelled;
 use crate::safety::issuance_warnings;
@@ -30,6 +31,16 @@ impl Provider {
         id: &str,
         (inputs, outputs): (&Spelled, &Spelled),
     ) -> Result<Option<State>, Failure> {
+        // `.get` has empty inputs. It owns nothing, so a second spelling of an id does no harm.
+        let mut expanded = None;
+        if inputs.is_unset() && !inputs.is_null() {
+            let mut known = outputs.clone();
+            if known.get(PROJECT).is_unset() {
+                known.set(PROJECT, self.defaults.any_project());
+            }
+            expanded = identity::expand_id(resource, id, &known).map(|name| name.to_string());
+        }
+        let id = expanded.as_deref().unwrap_or(id);
         Read { object: &Object::new(self, call, resource, id)?, inputs, outputs }.run().await
     }
 }
