@@ -3,20 +3,22 @@
 //
 // Usage:
 //
-//	sdk-gen SCHEMA ROOT
+//	sdk-gen [-download-url URL] [-stock LANGUAGE] SCHEMA ROOT
 //
 // It replaces ROOT/sdk/python, ROOT/sdk/nodejs and ROOT/docs/reference.md.
+//
+// With -stock it replaces only ROOT/sdk/LANGUAGE, with what Pulumi's generator makes of the schema
+// when nothing is adjusted. That is the code that `pulumi package add` gives a user.
 package main
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
-	"github.com/pulumi/pulumi/pkg/v3/codegen/python"
+	golang "github.com/pulumi/pulumi/pkg/v3/codegen/go"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 )
 
@@ -26,50 +28,84 @@ const tool = "sdk-gen"
 // files maps slash-separated relative paths to contents.
 type files = map[string][]byte
 
+// generator makes the files of one folder. It may change the package that it is given.
+type generator func(*schema.Package) (files, error)
+
+var stockGenerators = map[string]generator{
+	"go":     func(pkg *schema.Package) (files, error) { return golang.GeneratePackage(tool, pkg, nil) },
+	"nodejs": stockNodeSDK,
+	"python": stockPythonSDK,
+}
+
+// source is a schema file, and the download URL to put into it, if any.
+type source struct{ path, downloadURL string }
+
 func main() {
-	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: sdk-gen SCHEMA ROOT")
+	downloadURL := flag.String("download-url", "", "the `URL` from which Pulumi downloads the plugin")
+	stock := flag.String("stock", "", "write only the unadjusted SDK of this `language`: go, nodejs or python")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: sdk-gen [-download-url URL] [-stock LANGUAGE] SCHEMA ROOT")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	if flag.NArg() != 2 || *stock != "" && stockGenerators[*stock] == nil {
+		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(os.Args[1], os.Args[2]); err != nil {
-		fmt.Fprintln(os.Stderr, "sdk-gen:", err)
+
+	from, root := source{flag.Arg(0), *downloadURL}, flag.Arg(1)
+	var err error
+	if *stock != "" {
+		err = from.writeSDK(root, *stock, stockGenerators[*stock])
+	} else {
+		err = from.writeAll(root)
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "sdk-gen: %s: %v\n", from.path, err)
 		os.Exit(1)
 	}
 }
 
-func run(schemaPath, root string) error {
-	pkg, err := bind(schemaPath)
-	if err != nil {
-		return fmt.Errorf("%s: %w", schemaPath, err)
-	}
-	pythonSDK, err := python.GeneratePackage(tool, pkg, nil, nil)
-	if err != nil {
-		return fmt.Errorf("generating the Python SDK: %w", err)
-	}
-	mendPythonPackaging(pythonSDK, pkg)
-	nodeSDK, err := nodejs.GeneratePackage(tool, pkg, nil, nil, false, nil)
-	if err != nil {
-		return fmt.Errorf("generating the Node.js SDK: %w", err)
-	}
-
-	if err := replace(filepath.Join(root, "sdk", "python"), pythonSDK); err != nil {
+func (s source) writeAll(root string) error {
+	if err := s.writeSDK(root, "python", pythonSDK); err != nil {
 		return err
 	}
-	if err := replace(filepath.Join(root, "sdk", "nodejs"), nodeSDK); err != nil {
+	if err := s.writeSDK(root, "nodejs", nodeSDK); err != nil {
+		return err
+	}
+	pkg, err := s.bind()
+	if err != nil {
 		return err
 	}
 	return write(filepath.Join(root, "docs"), files{"reference.md": reference(pkg)})
 }
 
-// bind reads a schema and validates it with Pulumi's binder. A warning counts as an error.
-func bind(path string) (*schema.Package, error) {
-	text, err := os.ReadFile(path)
+// writeSDK gives the generator a copy of the schema of its own, because Pulumi's generators
+// overwrite the names of enum members with their own language's.
+func (s source) writeSDK(root, language string, generate generator) error {
+	pkg, err := s.bind()
+	if err != nil {
+		return err
+	}
+	sdk, err := generate(pkg)
+	if err != nil {
+		return fmt.Errorf("generating the %s SDK: %w", language, err)
+	}
+	return replace(filepath.Join(root, "sdk", language), sdk)
+}
+
+// bind reads the schema and validates it with Pulumi's binder. A warning counts as an error.
+func (s source) bind() (*schema.Package, error) {
+	text, err := os.ReadFile(s.path)
 	if err != nil {
 		return nil, err
 	}
 	var spec schema.PackageSpec
 	if err := json.Unmarshal(text, &spec); err != nil {
 		return nil, err
+	}
+	if s.downloadURL != "" {
+		spec.PluginDownloadURL = s.downloadURL
 	}
 	pkg, diagnostics, err := schema.BindSpec(spec, schema.NewNullLoader(), schema.ValidationOptions{})
 	if err != nil {
@@ -79,16 +115,6 @@ func bind(path string) (*schema.Package, error) {
 		return nil, diagnostics
 	}
 	return pkg, nil
-}
-
-// mendPythonPackaging makes the generated project one that setuptools builds without complaint:
-// the README goes where pyproject.toml says it is, and the licence loses its deprecated table form.
-func mendPythonPackaging(sdk files, pkg *schema.Package) {
-	sdk["README.md"] = sdk["pulumi_"+pkg.Name+"/README.md"]
-	sdk["pyproject.toml"] = []byte(strings.NewReplacer(
-		"[project.license]\n    text =", "license =",
-		"setuptools>=61.0", "setuptools>=77.0",
-	).Replace(string(sdk["pyproject.toml"])))
 }
 
 // replace empties dir first, so that the files of a removed resource do not linger.

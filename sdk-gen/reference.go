@@ -18,6 +18,9 @@ const introduction = `<!-- Generated from schema.json by "make generate". Do not
 Names are spelled as in TypeScript and in ` + "`ignoreChanges`" + `. Python uses snake case for properties
 and functions. The inputs of a resource are also its outputs, except for private keys. Changing an
 input marked **Replaces** replaces the resource.
+
+In both languages an enum has a member that is spelled like each of its values, such as
+` + "`CertificateScope.EDGE_CACHE`" + `. Misspelt members, such as ` + "`EDG_E_CACHE`" + `, work but are deprecated.
 `
 
 var (
@@ -84,13 +87,15 @@ func (p *page) namedType(typ schema.Type) {
 		if typ.IsPlainShape() {
 			p.paragraph("### " + shortName(typ.Token))
 			p.paragraph(typ.Comment)
-			p.table("Field", typ.Properties, true)
+			// The types in a function's result are named after the function.
+			isResult := strings.HasPrefix(shortName(typ.Token), "get")
+			p.table("Field", typ.Properties, !isResult)
 		}
 	case *schema.EnumType:
 		p.paragraph("### " + shortName(typ.Token))
 		p.paragraph(typ.Comment)
 		p.WriteByte('\n')
-		for _, element := range typ.Elements {
+		for _, element := range mainMembers(typ) {
 			item := fmt.Sprintf("- `%v`: %s", element.Value, oneLine(element.Comment))
 			fmt.Fprintln(p, strings.TrimSuffix(item, ": "))
 		}

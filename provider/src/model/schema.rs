@@ -113,10 +113,9 @@ impl Writer {
                 vec![("type", json!("object")), ("additionalProperties", values)]
             }
             Kind::Enum(name, values) if side == Side::Input => {
-                let values =
-                    values.iter().map(|(v, about)| json!({"value": v, "description": about}));
+                let members = values.iter().flat_map(|(value, about)| enum_members(value, about));
                 let about = format!("The values of `{name}`. Plain strings work too.");
-                let definition = json!({ "type": "string", "description": about, "enum": Json::from_iter(values) });
+                let definition = json!({ "type": "string", "description": about, "enum": Json::from_iter(members) });
                 let reference = self.define(name, definition);
                 vec![("oneOf", json!([{ "type": "string" }, { "$ref": reference }]))]
             }
@@ -125,12 +124,22 @@ impl Writer {
                 let in_result = self.renaming.is_some();
                 let required = |f: &Field| f.required && (in_result || f.role != Role::Output);
                 let side = if in_result { Side::Output } else { Side::Input };
-                let definition = json!({
+                let required = names(&block.fields, required);
+                let mut definition = json!({
                     "type": "object",
                     "description": block.about,
                     "properties": self.properties(&block.fields, side),
-                    "required": names(&block.fields, required),
+                    "required": required,
                 });
+                // Pulumi's Node.js generator takes a second list for the type's use as an output.
+                // sdk-gen applies the same list to the Python SDK.
+                let in_outputs = names(&block.fields, |field| field.required);
+                if in_outputs != required
+                    && let Some(definition) = definition.as_object_mut()
+                {
+                    let language = json!({ "nodejs": { "requiredOutputs": in_outputs } });
+                    definition.insert("language".to_owned(), language);
+                }
                 vec![("$ref", self.define(block.name, definition).into())]
             }
             _ => vec![("type", json!("string"))],
@@ -149,6 +158,37 @@ impl Writer {
         self.types.insert(token, definition);
         reference
     }
+}
+
+/// The members that stand for one value of an enum, so that Python and TypeScript both have one
+/// that is spelled like the value.
+///
+/// No single name does that for a value of several words. Python's generator makes `EDGE_CACHE` of
+/// the name `EdgeCache`, but `EDG_E_CACHE` of `EDGE_CACHE`; the other generators keep a name as it
+/// is. Such a value therefore has a member under each name.
+fn enum_members(value: &str, about: &str) -> Vec<Json> {
+    if !value.contains('_') {
+        return vec![json!({ "value": value, "description": about })];
+    }
+    let warning = format!("In Python this member is misspelt and deprecated: use `{value}`.");
+    vec![
+        json!({ "name": pascal_case(value), "value": value, "description": about }),
+        json!({ "value": value, "description": format!("{about} {warning}") }),
+    ]
+}
+
+/// Turns `ECDSA_P256` into `EcdsaP256`. A word that starts with a digit has no capital to mark
+/// where it starts, so it keeps its underscore: `Rsa_2048`.
+fn pascal_case(value: &str) -> String {
+    let mut name = String::new();
+    for word in value.split('_') {
+        if word.starts_with(|first: char| first.is_ascii_digit()) {
+            name.push('_');
+        }
+        name.extend(word.chars().take(1));
+        name.extend(word.chars().skip(1).flat_map(char::to_lowercase));
+    }
+    name
 }
 
 fn is_always_output(field: &Field) -> bool {

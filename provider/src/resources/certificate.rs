@@ -57,8 +57,9 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
 });
 
 fn fields() -> Vec<Field> {
-    let user =
-        vec![text_output("name", "The user's full name, starting with `//` and its service.")];
+    let user = vec![
+        text_output("name", "The user's full name, starting with `//` and its service.").required(),
+    ];
     let user =
         Kind::block("CertificateUsedBy", "A map entry or proxy that uses a certificate.", user);
     let mut fields = vec![

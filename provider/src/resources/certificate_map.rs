@@ -22,7 +22,7 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
 
 fn fields() -> Vec<Field> {
     let address = vec![
-        text_output("ipAddress", "An external IP address."),
+        text_output("ipAddress", "An external IP address.").required(),
         Field::output("ports", Kind::list(Kind::Integer), "Its ports."),
     ];
     let address =

@@ -26,9 +26,9 @@ pub static RESOURCE: LazyLock<Resource> = LazyLock::new(|| {
 
 fn fields() -> Vec<Field> {
     let record = vec![
-        text_output("name", "The record's name, with a final dot."),
-        text_output("type", "`CNAME`."),
-        text_output("data", "What it must point at."),
+        text_output("name", "The record's name, with a final dot.").required(),
+        text_output("type", "`CNAME`.").required(),
+        text_output("data", "What it must point at.").required(),
     ];
     let record = Kind::block("DnsAuthorizationDnsResourceRecord", "A DNS record.", record);
     vec![

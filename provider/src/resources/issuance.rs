@@ -32,7 +32,7 @@ pub fn managed() -> Field {
             reference("certificateIssuanceConfigs"),
             "The `CertificateIssuanceConfig` of a private CA, by id or name.",
         ),
-        text_output("state", STATE),
+        text_output("state", STATE).required(),
         Field::output(
             "provisioningIssues",
             Kind::list(issue("CertificateManagedProvisioningIssue")),
@@ -56,7 +56,7 @@ pub fn managed() -> Field {
 pub fn managed_identity() -> Field {
     let fields = vec![
         Field::input("identity", Kind::Text, "The identity's SPIFFE id.").required(),
-        text_output("state", STATE),
+        text_output("state", STATE).required(),
         Field::output(
             "provisioningIssue",
             issue("CertificateManagedIdentityProvisioningIssue"),
@@ -109,8 +109,8 @@ fn attempt() -> Kind {
         ),
     ];
     let fields = vec![
-        text_output("domain", "The domain."),
-        text_output("state", "`AUTHORIZING`, `AUTHORIZED` or `FAILED`."),
+        text_output("domain", "The domain.").required(),
+        text_output("state", "`AUTHORIZING`, `AUTHORIZED` or `FAILED`.").required(),
         text_output("failureReason", "`CONFIG`, `CAA` or `RATE_LIMITED`."),
         text_output("details", "An explanation, for people."),
         text_output("attemptTime", "When the attempt was made, in RFC 3339."),

@@ -9,6 +9,9 @@ use crate::lifecycle::Lookup;
 use crate::model::schema::Writer;
 use crate::model::{Field, Kind};
 
+/// Where Pulumi can download this plugin. `make dist DOWNLOAD_URL=…` sets it when it compiles.
+const DOWNLOAD_URL: Option<&str> = option_env!("GCPCERTS_DOWNLOAD_URL");
+
 /// The whole schema, as `schema.json` holds it. `settings` are the provider's own.
 pub fn schema(settings: &[Field]) -> String {
     let mut writer = Writer::new(TOKEN_PREFIX);
@@ -19,12 +22,13 @@ pub fn schema(settings: &[Field]) -> String {
         .iter()
         .map(|it| (format!("{TOKEN_PREFIX}{}", it.name), function(&mut writer, it)))
         .collect();
-    let schema = json!({
+    let mut schema = json!({
         "name": "gcpcerts",
         "displayName": "Google Cloud Certificate Manager",
         "version": env!("CARGO_PKG_VERSION"),
         "description": env!("CARGO_PKG_DESCRIPTION"),
         "license": env!("CARGO_PKG_LICENSE"),
+        "publisher": "gcpcerts",
         "keywords": ["pulumi", "gcp", "certificates", "tls", "category/cloud", "kind/native"],
         "config": { "variables": variables },
         "provider": {
@@ -36,6 +40,17 @@ pub fn schema(settings: &[Field]) -> String {
         "functions": functions,
         "types": writer.into_types(),
         "language": {
+            "csharp": {
+                "namespaces": { "gcpcerts": "GcpCerts" },
+                "packageReferences": { "Pulumi": "3.*" },
+                "respectSchemaVersion": true,
+            },
+            "go": {
+                "generateResourceContainerTypes": true,
+                "respectSchemaVersion": true,
+            },
+            // With `buildFiles`, the generator would refuse a schema that has no `repository`.
+            "java": { "basePackage": "com.pulumi" },
             "nodejs": {
                 "packageName": "pulumi-gcpcerts",
                 "packageDescription": env!("CARGO_PKG_DESCRIPTION"),
@@ -51,6 +66,11 @@ pub fn schema(settings: &[Field]) -> String {
             },
         },
     });
+    if let Some(url) = DOWNLOAD_URL.filter(|url| !url.is_empty())
+        && let Some(schema) = schema.as_object_mut()
+    {
+        schema.insert("pluginDownloadURL".to_owned(), url.into());
+    }
     format!("{schema:#}\n")
 }
 
