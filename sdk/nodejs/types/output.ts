@@ -53,7 +53,7 @@ export interface CertificateManaged {
     /**
      * `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
      */
-    state?: string;
+    state: string;
 }
 
 /**
@@ -71,7 +71,7 @@ export interface CertificateManagedAuthorizationAttemptInfo {
     /**
      * The domain.
      */
-    domain?: string;
+    domain: string;
     /**
      * `CONFIG`, `CAA` or `RATE_LIMITED`.
      */
@@ -79,7 +79,7 @@ export interface CertificateManagedAuthorizationAttemptInfo {
     /**
      * `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
      */
-    state?: string;
+    state: string;
     /**
      * What a failed attempt found.
      */
@@ -101,7 +101,7 @@ export interface CertificateManagedIdentity {
     /**
      * `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
      */
-    state?: string;
+    state: string;
 }
 
 /**
@@ -211,7 +211,7 @@ export interface CertificateMapGclbTargetIpConfig {
     /**
      * An external IP address.
      */
-    ipAddress?: string;
+    ipAddress: string;
     /**
      * Its ports.
      */
@@ -259,7 +259,7 @@ export interface CertificateUsedBy {
     /**
      * The user's full name, starting with `//` and its service.
      */
-    name?: string;
+    name: string;
 }
 
 /**
@@ -269,15 +269,15 @@ export interface DnsAuthorizationDnsResourceRecord {
     /**
      * What it must point at.
      */
-    data?: string;
+    data: string;
     /**
      * The record's name, with a final dot.
      */
-    name?: string;
+    name: string;
     /**
      * `CNAME`.
      */
-    type?: string;
+    type: string;
 }
 
 /**
@@ -305,7 +305,7 @@ export interface GetCertificateMapGclbTargetIpConfig {
     /**
      * An external IP address.
      */
-    ipAddress?: string;
+    ipAddress: string;
     /**
      * Its ports.
      */
@@ -437,7 +437,7 @@ export interface GetCertificatesCertificateManaged {
     /**
      * `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
      */
-    state?: string;
+    state: string;
 }
 
 /**
@@ -455,7 +455,7 @@ export interface GetCertificatesCertificateManagedAuthorizationAttemptInfo {
     /**
      * The domain.
      */
-    domain?: string;
+    domain: string;
     /**
      * `CONFIG`, `CAA` or `RATE_LIMITED`.
      */
@@ -463,7 +463,7 @@ export interface GetCertificatesCertificateManagedAuthorizationAttemptInfo {
     /**
      * `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
      */
-    state?: string;
+    state: string;
     /**
      * What a failed attempt found.
      */
@@ -485,7 +485,7 @@ export interface GetCertificatesCertificateManagedIdentity {
     /**
      * `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
      */
-    state?: string;
+    state: string;
 }
 
 /**
@@ -577,7 +577,7 @@ export interface GetCertificatesCertificateUsedBy {
     /**
      * The user's full name, starting with `//` and its service.
      */
-    name?: string;
+    name: string;
 }
 
 /**
@@ -587,15 +587,15 @@ export interface GetDnsAuthorizationDnsResourceRecord {
     /**
      * What it must point at.
      */
-    data?: string;
+    data: string;
     /**
      * The record's name, with a final dot.
      */
-    name?: string;
+    name: string;
     /**
      * `CNAME`.
      */
-    type?: string;
+    type: string;
 }
 
 /**

@@ -20,13 +20,21 @@ class CertificateIssuanceConfigKeyAlgorithm(_builtins.str, Enum):
     """
     The values of `CertificateIssuanceConfigKeyAlgorithm`. Plain strings work too.
     """
-    RS_A_2048 = "RSA_2048"
+    RSA_2048 = "RSA_2048"
     """
     RSA, 2048 bits.
     """
-    ECDS_A_P256 = "ECDSA_P256"
+    ECDSA_P256 = "ECDSA_P256"
     """
     ECDSA on P-256.
+    """
+    RS_A_2048 = "RSA_2048"
+    """
+    Deprecated: a misspelling of `RSA_2048`.
+    """
+    ECDS_A_P256 = "ECDSA_P256"
+    """
+    Deprecated: a misspelling of `ECDSA_P256`.
     """
 
 
@@ -50,17 +58,29 @@ class CertificateScope(_builtins.str, Enum):
     """
     For load balancers, served from Google's core data centres.
     """
-    EDG_E_CACHE = "EDGE_CACHE"
+    EDGE_CACHE = "EDGE_CACHE"
     """
     For Media CDN, served from edge points of presence.
     """
-    AL_L_REGIONS = "ALL_REGIONS"
+    ALL_REGIONS = "ALL_REGIONS"
     """
     For cross-region internal load balancers. Global certificates only.
     """
-    CLIEN_T_AUTH = "CLIENT_AUTH"
+    CLIENT_AUTH = "CLIENT_AUTH"
     """
     For a load balancer to present to its backends.
+    """
+    EDG_E_CACHE = "EDGE_CACHE"
+    """
+    Deprecated: a misspelling of `EDGE_CACHE`.
+    """
+    AL_L_REGIONS = "ALL_REGIONS"
+    """
+    Deprecated: a misspelling of `ALL_REGIONS`.
+    """
+    CLIEN_T_AUTH = "CLIENT_AUTH"
+    """
+    Deprecated: a misspelling of `CLIENT_AUTH`.
     """
 
 
@@ -88,11 +108,19 @@ class DnsAuthorizationType(_builtins.str, Enum):
     """
     The values of `DnsAuthorizationType`. Plain strings work too.
     """
-    FIXE_D_RECORD = "FIXED_RECORD"
+    FIXED_RECORD = "FIXED_RECORD"
     """
     The record is `_acme-challenge`, so only one project can have it.
     """
-    PE_R_PROJEC_T_RECORD = "PER_PROJECT_RECORD"
+    PER_PROJECT_RECORD = "PER_PROJECT_RECORD"
     """
     Each project has a record of its own.
+    """
+    FIXE_D_RECORD = "FIXED_RECORD"
+    """
+    Deprecated: a misspelling of `FIXED_RECORD`.
+    """
+    PE_R_PROJEC_T_RECORD = "PER_PROJECT_RECORD"
+    """
+    Deprecated: a misspelling of `PER_PROJECT_RECORD`.
     """

@@ -161,22 +161,23 @@ class CertificateManaged(dict):
 
     def __init__(__self__, *,
                  domains: Sequence[_builtins.str],
+                 state: _builtins.str,
                  authorization_attempt_infos: Optional[Sequence['outputs.CertificateManagedAuthorizationAttemptInfo']] = None,
                  dns_authorizations: Optional[Sequence[_builtins.str]] = None,
                  issuance_config: Optional[_builtins.str] = None,
-                 provisioning_issues: Optional[Sequence['outputs.CertificateManagedProvisioningIssue']] = None,
-                 state: Optional[_builtins.str] = None):
+                 provisioning_issues: Optional[Sequence['outputs.CertificateManagedProvisioningIssue']] = None):
         """
         A certificate that Google issues and renews. With neither `dnsAuthorizations` nor `issuanceConfig`, the load balancer that serves it proves control of the domains.
 
         :param Sequence[_builtins.str] domains: The names to cover: at most 100, or 5 with load-balancer authorization, which also allows no wildcard.
+        :param _builtins.str state: `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
         :param Sequence['CertificateManagedAuthorizationAttemptInfo'] authorization_attempt_infos: The latest attempt for each domain.
         :param Sequence[_builtins.str] dns_authorizations: The `DnsAuthorization`s that prove control of the domains, by id or name.
         :param _builtins.str issuance_config: The `CertificateIssuanceConfig` of a private CA, by id or name.
         :param Sequence['CertificateManagedProvisioningIssue'] provisioning_issues: What is holding up issuance.
-        :param _builtins.str state: `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
         """
         pulumi.set(__self__, "domains", domains)
+        pulumi.set(__self__, "state", state)
         if authorization_attempt_infos is not None:
             pulumi.set(__self__, "authorization_attempt_infos", authorization_attempt_infos)
         if dns_authorizations is not None:
@@ -185,8 +186,6 @@ class CertificateManaged(dict):
             pulumi.set(__self__, "issuance_config", issuance_config)
         if provisioning_issues is not None:
             pulumi.set(__self__, "provisioning_issues", provisioning_issues)
-        if state is not None:
-            pulumi.set(__self__, "state", state)
 
     @_builtins.property
     @pulumi.getter
@@ -195,6 +194,14 @@ class CertificateManaged(dict):
         The names to cover: at most 100, or 5 with load-balancer authorization, which also allows no wildcard.
         """
         return pulumi.get(self, "domains")
+
+    @_builtins.property
+    @pulumi.getter
+    def state(self) -> _builtins.str:
+        """
+        `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
+        """
+        return pulumi.get(self, "state")
 
     @_builtins.property
     @pulumi.getter(name="authorizationAttemptInfos")
@@ -228,14 +235,6 @@ class CertificateManaged(dict):
         """
         return pulumi.get(self, "provisioning_issues")
 
-    @_builtins.property
-    @pulumi.getter
-    def state(self) -> Optional[_builtins.str]:
-        """
-        `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
-        """
-        return pulumi.get(self, "state")
-
 
 @pulumi.output_type
 class CertificateManagedAuthorizationAttemptInfo(dict):
@@ -262,34 +261,48 @@ class CertificateManagedAuthorizationAttemptInfo(dict):
         return super().get(key, default)
 
     def __init__(__self__, *,
+                 domain: _builtins.str,
+                 state: _builtins.str,
                  attempt_time: Optional[_builtins.str] = None,
                  details: Optional[_builtins.str] = None,
-                 domain: Optional[_builtins.str] = None,
                  failure_reason: Optional[_builtins.str] = None,
-                 state: Optional[_builtins.str] = None,
                  troubleshooting: Optional['outputs.CertificateManagedTroubleshooting'] = None):
         """
         An attempt to authorize a domain.
 
+        :param _builtins.str domain: The domain.
+        :param _builtins.str state: `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
         :param _builtins.str attempt_time: When the attempt was made, in RFC 3339.
         :param _builtins.str details: An explanation, for people.
-        :param _builtins.str domain: The domain.
         :param _builtins.str failure_reason: `CONFIG`, `CAA` or `RATE_LIMITED`.
-        :param _builtins.str state: `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
         :param 'CertificateManagedTroubleshooting' troubleshooting: What a failed attempt found.
         """
+        pulumi.set(__self__, "domain", domain)
+        pulumi.set(__self__, "state", state)
         if attempt_time is not None:
             pulumi.set(__self__, "attempt_time", attempt_time)
         if details is not None:
             pulumi.set(__self__, "details", details)
-        if domain is not None:
-            pulumi.set(__self__, "domain", domain)
         if failure_reason is not None:
             pulumi.set(__self__, "failure_reason", failure_reason)
-        if state is not None:
-            pulumi.set(__self__, "state", state)
         if troubleshooting is not None:
             pulumi.set(__self__, "troubleshooting", troubleshooting)
+
+    @_builtins.property
+    @pulumi.getter
+    def domain(self) -> _builtins.str:
+        """
+        The domain.
+        """
+        return pulumi.get(self, "domain")
+
+    @_builtins.property
+    @pulumi.getter
+    def state(self) -> _builtins.str:
+        """
+        `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
+        """
+        return pulumi.get(self, "state")
 
     @_builtins.property
     @pulumi.getter(name="attemptTime")
@@ -308,28 +321,12 @@ class CertificateManagedAuthorizationAttemptInfo(dict):
         return pulumi.get(self, "details")
 
     @_builtins.property
-    @pulumi.getter
-    def domain(self) -> Optional[_builtins.str]:
-        """
-        The domain.
-        """
-        return pulumi.get(self, "domain")
-
-    @_builtins.property
     @pulumi.getter(name="failureReason")
     def failure_reason(self) -> Optional[_builtins.str]:
         """
         `CONFIG`, `CAA` or `RATE_LIMITED`.
         """
         return pulumi.get(self, "failure_reason")
-
-    @_builtins.property
-    @pulumi.getter
-    def state(self) -> Optional[_builtins.str]:
-        """
-        `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
-        """
-        return pulumi.get(self, "state")
 
     @_builtins.property
     @pulumi.getter
@@ -364,20 +361,19 @@ class CertificateManagedIdentity(dict):
 
     def __init__(__self__, *,
                  identity: _builtins.str,
-                 provisioning_issue: Optional['outputs.CertificateManagedIdentityProvisioningIssue'] = None,
-                 state: Optional[_builtins.str] = None):
+                 state: _builtins.str,
+                 provisioning_issue: Optional['outputs.CertificateManagedIdentityProvisioningIssue'] = None):
         """
         A certificate that Google issues for a managed workload identity.
 
         :param _builtins.str identity: The identity's SPIFFE id.
-        :param 'CertificateManagedIdentityProvisioningIssue' provisioning_issue: What is holding up issuance.
         :param _builtins.str state: `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
+        :param 'CertificateManagedIdentityProvisioningIssue' provisioning_issue: What is holding up issuance.
         """
         pulumi.set(__self__, "identity", identity)
+        pulumi.set(__self__, "state", state)
         if provisioning_issue is not None:
             pulumi.set(__self__, "provisioning_issue", provisioning_issue)
-        if state is not None:
-            pulumi.set(__self__, "state", state)
 
     @_builtins.property
     @pulumi.getter
@@ -388,20 +384,20 @@ class CertificateManagedIdentity(dict):
         return pulumi.get(self, "identity")
 
     @_builtins.property
+    @pulumi.getter
+    def state(self) -> _builtins.str:
+        """
+        `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
+        """
+        return pulumi.get(self, "state")
+
+    @_builtins.property
     @pulumi.getter(name="provisioningIssue")
     def provisioning_issue(self) -> Optional['outputs.CertificateManagedIdentityProvisioningIssue']:
         """
         What is holding up issuance.
         """
         return pulumi.get(self, "provisioning_issue")
-
-    @_builtins.property
-    @pulumi.getter
-    def state(self) -> Optional[_builtins.str]:
-        """
-        `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
-        """
-        return pulumi.get(self, "state")
 
 
 @pulumi.output_type
@@ -748,7 +744,7 @@ class CertificateMapGclbTargetIpConfig(dict):
         return super().get(key, default)
 
     def __init__(__self__, *,
-                 ip_address: Optional[_builtins.str] = None,
+                 ip_address: _builtins.str,
                  ports: Optional[Sequence[_builtins.int]] = None):
         """
         Where a proxy listens.
@@ -756,14 +752,13 @@ class CertificateMapGclbTargetIpConfig(dict):
         :param _builtins.str ip_address: An external IP address.
         :param Sequence[_builtins.int] ports: Its ports.
         """
-        if ip_address is not None:
-            pulumi.set(__self__, "ip_address", ip_address)
+        pulumi.set(__self__, "ip_address", ip_address)
         if ports is not None:
             pulumi.set(__self__, "ports", ports)
 
     @_builtins.property
     @pulumi.getter(name="ipAddress")
-    def ip_address(self) -> Optional[_builtins.str]:
+    def ip_address(self) -> _builtins.str:
         """
         An external IP address.
         """
@@ -897,18 +892,17 @@ class CertificateUsedBy(dict):
     A map entry or proxy that uses a certificate.
     """
     def __init__(__self__, *,
-                 name: Optional[_builtins.str] = None):
+                 name: _builtins.str):
         """
         A map entry or proxy that uses a certificate.
 
         :param _builtins.str name: The user's full name, starting with `//` and its service.
         """
-        if name is not None:
-            pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "name", name)
 
     @_builtins.property
     @pulumi.getter
-    def name(self) -> Optional[_builtins.str]:
+    def name(self) -> _builtins.str:
         """
         The user's full name, starting with `//` and its service.
         """
@@ -921,9 +915,9 @@ class DnsAuthorizationDnsResourceRecord(dict):
     A DNS record.
     """
     def __init__(__self__, *,
-                 data: Optional[_builtins.str] = None,
-                 name: Optional[_builtins.str] = None,
-                 type: Optional[_builtins.str] = None):
+                 data: _builtins.str,
+                 name: _builtins.str,
+                 type: _builtins.str):
         """
         A DNS record.
 
@@ -931,16 +925,13 @@ class DnsAuthorizationDnsResourceRecord(dict):
         :param _builtins.str name: The record's name, with a final dot.
         :param _builtins.str type: `CNAME`.
         """
-        if data is not None:
-            pulumi.set(__self__, "data", data)
-        if name is not None:
-            pulumi.set(__self__, "name", name)
-        if type is not None:
-            pulumi.set(__self__, "type", type)
+        pulumi.set(__self__, "data", data)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "type", type)
 
     @_builtins.property
     @pulumi.getter
-    def data(self) -> Optional[_builtins.str]:
+    def data(self) -> _builtins.str:
         """
         What it must point at.
         """
@@ -948,7 +939,7 @@ class DnsAuthorizationDnsResourceRecord(dict):
 
     @_builtins.property
     @pulumi.getter
-    def name(self) -> Optional[_builtins.str]:
+    def name(self) -> _builtins.str:
         """
         The record's name, with a final dot.
         """
@@ -956,7 +947,7 @@ class DnsAuthorizationDnsResourceRecord(dict):
 
     @_builtins.property
     @pulumi.getter
-    def type(self) -> Optional[_builtins.str]:
+    def type(self) -> _builtins.str:
         """
         `CNAME`.
         """
@@ -1195,7 +1186,7 @@ class GetCertificateMapGclbTargetIpConfig(dict):
     Where a proxy listens.
     """
     def __init__(__self__, *,
-                 ip_address: Optional[_builtins.str] = None,
+                 ip_address: _builtins.str,
                  ports: Optional[Sequence[_builtins.int]] = None):
         """
         Where a proxy listens.
@@ -1203,14 +1194,13 @@ class GetCertificateMapGclbTargetIpConfig(dict):
         :param _builtins.str ip_address: An external IP address.
         :param Sequence[_builtins.int] ports: Its ports.
         """
-        if ip_address is not None:
-            pulumi.set(__self__, "ip_address", ip_address)
+        pulumi.set(__self__, "ip_address", ip_address)
         if ports is not None:
             pulumi.set(__self__, "ports", ports)
 
     @_builtins.property
     @pulumi.getter(name="ipAddress")
-    def ip_address(self) -> Optional[_builtins.str]:
+    def ip_address(self) -> _builtins.str:
         """
         An external IP address.
         """
@@ -1505,22 +1495,23 @@ class GetCertificatesCertificateManaged(dict):
     """
     def __init__(__self__, *,
                  domains: Sequence[_builtins.str],
+                 state: _builtins.str,
                  authorization_attempt_infos: Optional[Sequence['outputs.GetCertificatesCertificateManagedAuthorizationAttemptInfo']] = None,
                  dns_authorizations: Optional[Sequence[_builtins.str]] = None,
                  issuance_config: Optional[_builtins.str] = None,
-                 provisioning_issues: Optional[Sequence['outputs.GetCertificatesCertificateManagedProvisioningIssue']] = None,
-                 state: Optional[_builtins.str] = None):
+                 provisioning_issues: Optional[Sequence['outputs.GetCertificatesCertificateManagedProvisioningIssue']] = None):
         """
         A certificate that Google issues and renews. With neither `dnsAuthorizations` nor `issuanceConfig`, the load balancer that serves it proves control of the domains.
 
         :param Sequence[_builtins.str] domains: The names to cover: at most 100, or 5 with load-balancer authorization, which also allows no wildcard.
+        :param _builtins.str state: `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
         :param Sequence['GetCertificatesCertificateManagedAuthorizationAttemptInfo'] authorization_attempt_infos: The latest attempt for each domain.
         :param Sequence[_builtins.str] dns_authorizations: The `DnsAuthorization`s that prove control of the domains, by id or name.
         :param _builtins.str issuance_config: The `CertificateIssuanceConfig` of a private CA, by id or name.
         :param Sequence['GetCertificatesCertificateManagedProvisioningIssue'] provisioning_issues: What is holding up issuance.
-        :param _builtins.str state: `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
         """
         pulumi.set(__self__, "domains", domains)
+        pulumi.set(__self__, "state", state)
         if authorization_attempt_infos is not None:
             pulumi.set(__self__, "authorization_attempt_infos", authorization_attempt_infos)
         if dns_authorizations is not None:
@@ -1529,8 +1520,6 @@ class GetCertificatesCertificateManaged(dict):
             pulumi.set(__self__, "issuance_config", issuance_config)
         if provisioning_issues is not None:
             pulumi.set(__self__, "provisioning_issues", provisioning_issues)
-        if state is not None:
-            pulumi.set(__self__, "state", state)
 
     @_builtins.property
     @pulumi.getter
@@ -1539,6 +1528,14 @@ class GetCertificatesCertificateManaged(dict):
         The names to cover: at most 100, or 5 with load-balancer authorization, which also allows no wildcard.
         """
         return pulumi.get(self, "domains")
+
+    @_builtins.property
+    @pulumi.getter
+    def state(self) -> _builtins.str:
+        """
+        `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
+        """
+        return pulumi.get(self, "state")
 
     @_builtins.property
     @pulumi.getter(name="authorizationAttemptInfos")
@@ -1572,14 +1569,6 @@ class GetCertificatesCertificateManaged(dict):
         """
         return pulumi.get(self, "provisioning_issues")
 
-    @_builtins.property
-    @pulumi.getter
-    def state(self) -> Optional[_builtins.str]:
-        """
-        `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
-        """
-        return pulumi.get(self, "state")
-
 
 @pulumi.output_type
 class GetCertificatesCertificateManagedAuthorizationAttemptInfo(dict):
@@ -1587,34 +1576,48 @@ class GetCertificatesCertificateManagedAuthorizationAttemptInfo(dict):
     An attempt to authorize a domain.
     """
     def __init__(__self__, *,
+                 domain: _builtins.str,
+                 state: _builtins.str,
                  attempt_time: Optional[_builtins.str] = None,
                  details: Optional[_builtins.str] = None,
-                 domain: Optional[_builtins.str] = None,
                  failure_reason: Optional[_builtins.str] = None,
-                 state: Optional[_builtins.str] = None,
                  troubleshooting: Optional['outputs.GetCertificatesCertificateManagedTroubleshooting'] = None):
         """
         An attempt to authorize a domain.
 
+        :param _builtins.str domain: The domain.
+        :param _builtins.str state: `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
         :param _builtins.str attempt_time: When the attempt was made, in RFC 3339.
         :param _builtins.str details: An explanation, for people.
-        :param _builtins.str domain: The domain.
         :param _builtins.str failure_reason: `CONFIG`, `CAA` or `RATE_LIMITED`.
-        :param _builtins.str state: `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
         :param 'GetCertificatesCertificateManagedTroubleshooting' troubleshooting: What a failed attempt found.
         """
+        pulumi.set(__self__, "domain", domain)
+        pulumi.set(__self__, "state", state)
         if attempt_time is not None:
             pulumi.set(__self__, "attempt_time", attempt_time)
         if details is not None:
             pulumi.set(__self__, "details", details)
-        if domain is not None:
-            pulumi.set(__self__, "domain", domain)
         if failure_reason is not None:
             pulumi.set(__self__, "failure_reason", failure_reason)
-        if state is not None:
-            pulumi.set(__self__, "state", state)
         if troubleshooting is not None:
             pulumi.set(__self__, "troubleshooting", troubleshooting)
+
+    @_builtins.property
+    @pulumi.getter
+    def domain(self) -> _builtins.str:
+        """
+        The domain.
+        """
+        return pulumi.get(self, "domain")
+
+    @_builtins.property
+    @pulumi.getter
+    def state(self) -> _builtins.str:
+        """
+        `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
+        """
+        return pulumi.get(self, "state")
 
     @_builtins.property
     @pulumi.getter(name="attemptTime")
@@ -1633,28 +1636,12 @@ class GetCertificatesCertificateManagedAuthorizationAttemptInfo(dict):
         return pulumi.get(self, "details")
 
     @_builtins.property
-    @pulumi.getter
-    def domain(self) -> Optional[_builtins.str]:
-        """
-        The domain.
-        """
-        return pulumi.get(self, "domain")
-
-    @_builtins.property
     @pulumi.getter(name="failureReason")
     def failure_reason(self) -> Optional[_builtins.str]:
         """
         `CONFIG`, `CAA` or `RATE_LIMITED`.
         """
         return pulumi.get(self, "failure_reason")
-
-    @_builtins.property
-    @pulumi.getter
-    def state(self) -> Optional[_builtins.str]:
-        """
-        `AUTHORIZING`, `AUTHORIZED` or `FAILED`.
-        """
-        return pulumi.get(self, "state")
 
     @_builtins.property
     @pulumi.getter
@@ -1672,20 +1659,19 @@ class GetCertificatesCertificateManagedIdentity(dict):
     """
     def __init__(__self__, *,
                  identity: _builtins.str,
-                 provisioning_issue: Optional['outputs.GetCertificatesCertificateManagedIdentityProvisioningIssue'] = None,
-                 state: Optional[_builtins.str] = None):
+                 state: _builtins.str,
+                 provisioning_issue: Optional['outputs.GetCertificatesCertificateManagedIdentityProvisioningIssue'] = None):
         """
         A certificate that Google issues for a managed workload identity.
 
         :param _builtins.str identity: The identity's SPIFFE id.
-        :param 'GetCertificatesCertificateManagedIdentityProvisioningIssue' provisioning_issue: What is holding up issuance.
         :param _builtins.str state: `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
+        :param 'GetCertificatesCertificateManagedIdentityProvisioningIssue' provisioning_issue: What is holding up issuance.
         """
         pulumi.set(__self__, "identity", identity)
+        pulumi.set(__self__, "state", state)
         if provisioning_issue is not None:
             pulumi.set(__self__, "provisioning_issue", provisioning_issue)
-        if state is not None:
-            pulumi.set(__self__, "state", state)
 
     @_builtins.property
     @pulumi.getter
@@ -1696,20 +1682,20 @@ class GetCertificatesCertificateManagedIdentity(dict):
         return pulumi.get(self, "identity")
 
     @_builtins.property
+    @pulumi.getter
+    def state(self) -> _builtins.str:
+        """
+        `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
+        """
+        return pulumi.get(self, "state")
+
+    @_builtins.property
     @pulumi.getter(name="provisioningIssue")
     def provisioning_issue(self) -> Optional['outputs.GetCertificatesCertificateManagedIdentityProvisioningIssue']:
         """
         What is holding up issuance.
         """
         return pulumi.get(self, "provisioning_issue")
-
-    @_builtins.property
-    @pulumi.getter
-    def state(self) -> Optional[_builtins.str]:
-        """
-        `PROVISIONING`, `ACTIVE` or `FAILED`. A `FAILED` certificate is replaced.
-        """
-        return pulumi.get(self, "state")
 
 
 @pulumi.output_type
@@ -1934,18 +1920,17 @@ class GetCertificatesCertificateUsedBy(dict):
     A map entry or proxy that uses a certificate.
     """
     def __init__(__self__, *,
-                 name: Optional[_builtins.str] = None):
+                 name: _builtins.str):
         """
         A map entry or proxy that uses a certificate.
 
         :param _builtins.str name: The user's full name, starting with `//` and its service.
         """
-        if name is not None:
-            pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "name", name)
 
     @_builtins.property
     @pulumi.getter
-    def name(self) -> Optional[_builtins.str]:
+    def name(self) -> _builtins.str:
         """
         The user's full name, starting with `//` and its service.
         """
@@ -1958,9 +1943,9 @@ class GetDnsAuthorizationDnsResourceRecord(dict):
     A DNS record.
     """
     def __init__(__self__, *,
-                 data: Optional[_builtins.str] = None,
-                 name: Optional[_builtins.str] = None,
-                 type: Optional[_builtins.str] = None):
+                 data: _builtins.str,
+                 name: _builtins.str,
+                 type: _builtins.str):
         """
         A DNS record.
 
@@ -1968,16 +1953,13 @@ class GetDnsAuthorizationDnsResourceRecord(dict):
         :param _builtins.str name: The record's name, with a final dot.
         :param _builtins.str type: `CNAME`.
         """
-        if data is not None:
-            pulumi.set(__self__, "data", data)
-        if name is not None:
-            pulumi.set(__self__, "name", name)
-        if type is not None:
-            pulumi.set(__self__, "type", type)
+        pulumi.set(__self__, "data", data)
+        pulumi.set(__self__, "name", name)
+        pulumi.set(__self__, "type", type)
 
     @_builtins.property
     @pulumi.getter
-    def data(self) -> Optional[_builtins.str]:
+    def data(self) -> _builtins.str:
         """
         What it must point at.
         """
@@ -1985,7 +1967,7 @@ class GetDnsAuthorizationDnsResourceRecord(dict):
 
     @_builtins.property
     @pulumi.getter
-    def name(self) -> Optional[_builtins.str]:
+    def name(self) -> _builtins.str:
         """
         The record's name, with a final dot.
         """
@@ -1993,7 +1975,7 @@ class GetDnsAuthorizationDnsResourceRecord(dict):
 
     @_builtins.property
     @pulumi.getter
-    def type(self) -> Optional[_builtins.str]:
+    def type(self) -> _builtins.str:
         """
         `CNAME`.
         """
