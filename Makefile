@@ -5,10 +5,12 @@ SHELL := bash
 
 # Files that stand for an installed tool. A program that is already on PATH is not installed.
 unless-on-path = $(if $(shell command -v $(1)),,$(2))
-VENV := .tools/venv/.installed
+VENV := .tools/venv/pyvenv.cfg
 PYTHON_SDK := .tools/venv/.sdk-installed
+PYTHON_TOOLS := .tools/venv/.installed
 NODE_MODULES := node_modules/.package-lock.json
 NODE_SDK := node_modules/pulumi-gcpcerts/package.json
+NODE_GCP := .tools/pulumi-gcp-nodejs/package.json
 PULUMI := $(call unless-on-path,pulumi,.tools/bin/pulumi .tools/bin/pulumi-language-nodejs)
 GCLOUD := $(call unless-on-path,gcloud,.tools/gcloud/bin/gcloud)
 CARGO_DENY := $(call unless-on-path,cargo-deny,.tools/bin/cargo-deny)
@@ -21,14 +23,33 @@ PYTEST := pytest --numprocesses auto --dist worksteal -m "not dist and not gclou
 CARGO_TEST := cargo test --workspace $(if $(wildcard ../shared/recordings),-- --include-ignored)
 FUZZ_SECONDS := 60
 
+# Where Pulumi will find the plugin's archive, and where the dist-* targets write.
+DOWNLOAD_URL :=
+DIST := dist
+# `value` keeps Pulumi's placeholders, such as ${VERSION}, from being taken for make's.
+URL := $(value DOWNLOAD_URL)
+ifneq ($(filter-out http://% https://% github://% gitlab://%,$(URL)),)
+$(error DOWNLOAD_URL must start with https://, http://, github:// or gitlab://)
+endif
+# The copy of the SDKs from which their packages are made.
+STAGE := .tools/stage
+
+# Usage: $(call compile-node-sdk,SOURCE,DESTINATION)
+define compile-node-sdk
+rm -rf $(2)
+npx tsc --project $(1) --outDir $(2) --sourceMap false --declarationMap false
+cp LICENSE $(1)/README.md $(1)/package.json $(2)
+endef
+
 .PHONY: help demo check test lint test-latest test-gcloud test-dist live soak fuzz bench licences \
-	generate dist dist-binaries dist-sdks build release tools
+	generate dist dist-binaries dist-python dist-nodejs stage-sdks build release tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
 
-demo: build $(PULUMI) $(PYTHON_SDK) ## Take a certificate through its life against the emulator
-	@scripts/demo.sh
+demo: $(PULUMI) $(PYTHON_SDK) ## Take a certificate through its life against the emulator
+	cargo build --locked --profile demo -p pulumi-resource-gcpcerts -p gcpcerts-emulator
+	@scripts/demo.sh "$${CARGO_TARGET_DIR:-target}/demo"
 
 # Checks
 
@@ -41,7 +62,7 @@ test: lint build tools ## Run the linters, the type checkers and all the tests
 	$(CARGO_TEST)
 	$(PYTEST)
 
-lint: $(PYTHON_SDK) $(NODE_SDK) .tools/bin/actionlint ## Run only the linters and the type checkers
+lint: $(PYTHON_TOOLS) $(NODE_SDK) .tools/bin/actionlint ## Run only the linters and the type checkers
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	ruff check
@@ -59,7 +80,7 @@ test-latest: build tools .tools/latest/bin/pulumi .tools/latest/bin/pulumi-langu
 test-gcloud: build tools $(GCLOUD) ## Drive the emulator with gcloud, and import what it made
 	PATH="$$PATH:$(CURDIR)/.tools/gcloud/bin" pytest -m gcloud
 
-test-dist: dist tools ## Follow docs/install.md by each route, outside the checkout
+test-dist: dist tools ## Follow docs/install.md by each route, and compile the Go SDK
 	pytest -m dist
 
 # A PROJECT that happens to be in the environment is not an explicit choice.
@@ -73,7 +94,7 @@ live:
 endif
 
 soak: ## Run a million random steps against the model of the life cycle
-	cargo run --release -p gcpcerts-model -- --steps 1000000
+	cargo run --profile soak -p gcpcerts-model -- --steps 1000000
 
 # No sanitizer: the project has no unsafe code, and this way stable Rust is enough.
 fuzz: $(CARGO_FUZZ) ## [FUZZ_SECONDS=60]: run each fuzz target for that long
@@ -81,7 +102,7 @@ fuzz: $(CARGO_FUZZ) ## [FUZZ_SECONDS=60]: run each fuzz target for that long
 		cargo fuzz run --sanitizer none "$$target" -- -max_total_time=$(FUZZ_SECONDS); \
 	done
 
-bench: release $(PULUMI) $(PYTHON_SDK) ## [ARGS=...]: run the benchmarks on a release build
+bench: release $(PULUMI) $(PYTHON_TOOLS) ## [ARGS=...]: run the benchmarks on a release build
 	python -m bench $(ARGS)
 
 licences: $(CARGO_DENY) ## Check the licences and sources of the Rust dependencies
@@ -89,53 +110,70 @@ licences: $(CARGO_DENY) ## Check the licences and sources of the Rust dependenci
 
 # Products
 
-generate: .tools/sdk-gen ## Rewrite schema.json, the SDKs and docs/reference.md
+generate: .tools/sdk-gen ## Rewrite the gRPC stubs, schema.json, the SDKs and docs/reference.md
+	cargo run --quiet --example generate_stubs -- proto/src/generated
 	cargo run --quiet -p pulumi-resource-gcpcerts -- --schema > .tools/schema.json
 	mv .tools/schema.json schema.json
 	.tools/sdk-gen schema.json .
 
-dist: ## Write the plugin, the emulator, both SDKs and their checksums to dist/
+dist: ## [DOWNLOAD_URL=URL]: write the binaries, the SDKs and their checksums to dist/
 	rm -rf dist
-	$(MAKE) dist-binaries dist-sdks
+	$(MAKE) DIST=dist dist-binaries dist-python $(if $(shell command -v npm),dist-nodejs)
 	cd dist && shasum --algorithm 256 * > SHA256SUMS
+	@command -v npm >/dev/null || echo "There is no npm on PATH, so dist/ has no Node.js SDK."
 
-dist-binaries: release
-	scripts/pack-binaries.sh dist
+dist-binaries release stage-sdks: export GCPCERTS_DOWNLOAD_URL := $(URL)
 
-dist-sdks: $(VENV) $(NODE_SDK)
-	rm -rf .tools/wheel && cp -R sdk/python .tools/wheel && cp LICENSE .tools/wheel
-	python -m build --quiet --wheel --outdir dist .tools/wheel
-	npm pack --loglevel warn --pack-destination dist ./$(dir $(NODE_SDK))
+dist-binaries:
+	scripts/pack-binaries.sh $(DIST)
+
+dist-python: stage-sdks $(VENV)
+	cp LICENSE $(STAGE)/sdk/python
+	pip wheel --quiet --no-deps --wheel-dir $(DIST) $(STAGE)/sdk/python
+
+dist-nodejs: stage-sdks $(NODE_MODULES)
+	$(call compile-node-sdk,$(STAGE)/sdk/nodejs,$(STAGE)/npm)
+	mkdir -p $(DIST) && npm pack --loglevel warn --pack-destination $(DIST) ./$(STAGE)/npm
+
+# The committed SDKs name no download URL. Only to add one are they generated anew, which takes Go.
+stage-sdks: $(if $(URL),.tools/sdk-gen)
+	rm -rf $(STAGE) && mkdir -p $(STAGE)
+	$(if $(URL),.tools/sdk-gen -download-url "$$GCPCERTS_DOWNLOAD_URL" schema.json,cp -R sdk) $(STAGE)
 
 # With the test targets, so that `cargo test` finds its dependencies built.
 build:
 	cargo build --workspace --all-targets
 
-# One at a time, so that neither binary gets the features that only the other needs.
+# All binaries at once, so that each dependency is compiled once. They then share its features, and
+# tests/shipping/test_release.py checks that this adds none to the plugin.
 release:
-	cargo build --locked --release -p pulumi-resource-gcpcerts
-	cargo build --locked --release -p gcpcerts-emulator
+	cargo build --locked --release
 
 # Tools
 
-tools: $(PULUMI) $(PYTHON_SDK) $(NODE_SDK) .tools/sdk-gen ## Install what the tests need
+tools: $(PULUMI) $(PYTHON_TOOLS) $(NODE_SDK) $(NODE_GCP) .tools/sdk-gen ## Install what the tests need
 
-$(VENV): requirements-dev.txt
+$(VENV):
 	python3 -m venv .tools/venv
-	pip install --quiet --requirement $<
+
+$(PYTHON_SDK): requirements-dev.txt sdk/python/pyproject.toml | $(VENV)
+	pip install --quiet --no-compile --constraint $< --config-settings editable_mode=compat --editable sdk/python
 	touch $@
 
-$(PYTHON_SDK): $(VENV) sdk/python/pyproject.toml
-	pip install --quiet --no-deps --config-settings editable_mode=compat --editable sdk/python
+$(PYTHON_TOOLS): requirements-dev.txt | $(PYTHON_SDK)
+	pip install --quiet --requirement $<
 	touch $@
 
 $(NODE_MODULES): package-lock.json
 	npm ci --ignore-scripts
 
 $(NODE_SDK): $(NODE_MODULES) $(wildcard sdk/nodejs/*.* sdk/nodejs/types/*.* sdk/nodejs/types/*/*.*)
-	rm -rf $(@D)
-	npx tsc --project sdk/nodejs --outDir $(@D) --sourceMap false --declarationMap false
-	cp LICENSE sdk/nodejs/README.md sdk/nodejs/package.json $(@D)
+	$(call compile-node-sdk,sdk/nodejs,$(@D))
+
+# For the load balancer example. In node_modules/, Pulumi's language host would ask for its plugin.
+$(NODE_GCP):
+	rm -rf $(@D) && mkdir -p $(@D)
+	cd $(@D) && tar -xzf "$$(npm pack --silent @pulumi/gcp@10.1.0)" --strip-components 1 && rm ./*.tgz
 
 .tools/sdk-gen: $(wildcard sdk-gen/*)
 	go -C sdk-gen build -o ../$@

@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Takes examples/rotation through its whole life against the emulator. `make demo` runs it.
+# Usage: demo.sh DIR
+# Takes examples/rotation through its whole life against the emulator, with the binaries in DIR.
+# `make demo` builds them and runs it.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-binaries=$(cd "${CARGO_TARGET_DIR:-$root/target}/debug" && pwd)
+binaries=$(cd "${1:?name the folder that holds the binaries, or run make demo}" && pwd)
 scratch=$(mktemp -d)
 cd "$scratch"
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: pack-binaries.sh DIR
-# Writes an archive of each release binary into DIR, named as Pulumi names plugin archives.
+# Builds the release binaries, which are those of `default-members` in Cargo.toml, and writes an
+# archive of each into DIR, named as Pulumi names plugin archives.
 set -euo pipefail
 
 dist=$1
@@ -8,11 +9,10 @@ host=$(rustc --print host-tuple)
 package=$(cargo pkgid --package pulumi-resource-gcpcerts)
 version=${package##*@}
 
-suffix=
 case $host in
 *-linux-*) os=linux ;;
 *-darwin) os=darwin ;;
-*-windows-*) os=windows suffix=.exe ;;
+*-windows-*) os=windows ;;
 *) echo "Pulumi does not run on $host" >&2 && exit 1 ;;
 esac
 case $host in
@@ -21,8 +21,12 @@ aarch64-*) arch=arm64 ;;
 *) echo "Pulumi does not run on $host" >&2 && exit 1 ;;
 esac
 
+# Cargo reports the path of each executable that it builds, or finds to be current.
+binaries=$(cargo build --locked --release --message-format json-render-diagnostics |
+    sed -n 's|.*"executable":"[^"]*[/\\]\([^"]*\)".*|\1|p')
+
 mkdir -p "$dist"
-for binary in pulumi-resource-gcpcerts gcpcerts-emulator; do
-    tar -czf "$dist/$binary-v$version-$os-$arch.tar.gz" \
-        LICENSE -C "${CARGO_TARGET_DIR:-target}/release" "$binary$suffix"
+for binary in $binaries; do
+    tar -czf "$dist/${binary%.exe}-v$version-$os-$arch.tar.gz" \
+        LICENSE -C "${CARGO_TARGET_DIR:-target}/release" "$binary"
 done

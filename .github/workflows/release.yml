@@ -15,6 +15,8 @@ defaults:
 
 env:
   RUSTUP_TOOLCHAIN: "1.95"
+  # Pulumi downloads the plugin from the releases of the repository that this workflow runs in.
+  GCPCERTS_DOWNLOAD_URL: github://api.github.com/${{ github.repository }}
 
 jobs:
   binaries:
@@ -29,8 +31,6 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo build --locked --release -p pulumi-resource-gcpcerts
-      - run: cargo build --locked --release -p gcpcerts-emulator
       - run: scripts/pack-binaries.sh dist
       - uses: actions/upload-artifact@v4
         with:
@@ -49,7 +49,11 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: "20"
-      - run: make dist-sdks
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: sdk-gen/go.mod
+          cache-dependency-path: sdk-gen/go.sum
+      - run: make dist-python dist-nodejs DOWNLOAD_URL="$GCPCERTS_DOWNLOAD_URL"
       - uses: actions/upload-artifact@v4
         with:
           name: sdks
