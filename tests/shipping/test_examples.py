@@ -31,7 +31,8 @@ def write(stack, files):
 
 def test_every_example_has_a_test():
     examples = {path.name for path in (ROOT / "examples").iterdir() if path.is_dir()}
-    assert {name for name in examples if f"test_{name}" not in globals()} == set()
+    tests = {*globals(), *(path.stem for path in (ROOT / "tests/shipping").iterdir())}
+    assert {name for name in examples if f"test_{name}" not in tests} == set()
 
 
 def test_rotation(example, emulator):

@@ -1,26 +1,17 @@
-"""The SDKs and the reference page against schema.json, and the examples in its descriptions."""
+"""Each generated file against its source, and the examples in the schema's descriptions."""
 
 import json
 import re
-import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 
+from harness.commands import assert_passes, compile_typescript, run
 from harness.paths import EMULATOR, PLUGIN, ROOT, SCHEMA, TOOLS, VERSION
 
 # What installing and importing the Python SDK leave in it.
 BY_PRODUCTS = ("--exclude=__pycache__", "--exclude=*.egg-info")
-
-
-def run(*command, cwd=None):
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
-
-
-def assert_passes(*command, cwd=None):
-    result = run(*command, cwd=cwd)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 def fences(text, language):
@@ -49,6 +40,12 @@ def write_examples(schema, language, suffix, directory):
 def test_generated_files_are_current(path, tmp_path):
     assert_passes(TOOLS / "sdk-gen", SCHEMA, tmp_path)
     difference = run("diff", "-ru", *BY_PRODUCTS, ROOT / path, tmp_path / path)
+    assert difference.returncode == 0, f"run `make generate`\n{difference.stdout[:2000]}"
+
+
+def test_the_grpc_stubs_are_current(tmp_path):
+    assert_passes(PLUGIN.parent / "examples/generate_stubs", tmp_path)
+    difference = run("diff", "-ru", ROOT / "proto/src/generated", tmp_path)
     assert difference.returncode == 0, f"run `make generate`\n{difference.stdout[:2000]}"
 
 
@@ -88,8 +85,13 @@ def test_python_examples_in_the_schema_type_check(schema, tmp_path):
 
 
 def test_typescript_examples_in_the_schema_type_check(schema, tmp_path):
-    files = write_examples(schema, "typescript", ".ts", tmp_path)
-    config = {"extends": str(ROOT / "tsconfig.json"), "include": files}
-    (tmp_path / "tsconfig.json").write_text(json.dumps(config))
-    (tmp_path / "node_modules").symlink_to(ROOT / "node_modules")
-    assert_passes(ROOT / "node_modules/.bin/tsc", cwd=tmp_path)
+    compile_typescript(tmp_path, *write_examples(schema, "typescript", ".ts", tmp_path))
+
+
+def test_the_examples_on_the_registry_page_type_check(tmp_path: Path) -> None:
+    page = (ROOT / "docs/_index.md").read_text()
+    for language, name in (("python", "example.py"), ("typescript", "example.ts")):
+        (code,) = fences(page, language)
+        (tmp_path / name).write_text(code)
+    assert_passes("mypy", tmp_path / "example.py", cwd=ROOT)
+    compile_typescript(tmp_path, "example.ts")

@@ -1,18 +1,27 @@
 """What a new user runs: the demo, and the commands in docs/install.md."""
 
 import hashlib
+import json
 import os
 import re
 import shlex
 import signal
 import socket
 import subprocess
+import tarfile
+import threading
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import psutil
 import pytest
 
-from harness.paths import ROOT
+from harness.commands import assert_passes
+from harness.loopback import Fence
+from harness.paths import EMULATOR, PLUGIN, ROOT, VERSION
 
 ROUTES = {
     "wheel": ["Install the plugin", "Start a Python project"],
@@ -66,7 +75,7 @@ def free_port():
 
 def test_the_demo_shows_a_rotation_and_leaves_nothing_behind(tmp_path, fence):
     home = tmp_path / "home"
-    script = shlex.quote(str(ROOT / "scripts/demo.sh"))
+    script = shlex.join([str(ROOT / "scripts/demo.sh"), str(PLUGIN.parent)])
     output, left_running = run_script(script, home, fence.environment(home), timeout=300)
 
     story = "2 created.*2 unchanged.*2 unchanged.*re-key.*1 updated.*2 deleted"
@@ -77,14 +86,13 @@ def test_the_demo_shows_a_rotation_and_leaves_nothing_behind(tmp_path, fence):
     assert fence.received == []
 
 
-@pytest.mark.dist
-@pytest.mark.parametrize("route", ROUTES)
-def test_install_route_ends_in_a_clean_preview(route, tmp_path, fence):
+def follow(headings: list[str], tmp_path: Path, fence: Fence, **variables: str) -> str:
+    """Runs these sections of the install page and then the trial, whose output it returns."""
     # Installing needs the registries. What follows it is kept to loopback.
     fenced = fence.environment(tmp_path)
     del fenced["PATH"]
     script = [
-        *map(commands_under, ROUTES[route]),
+        *map(commands_under, headings),
         shlex.join(["export", *(f"{name}={value}" for name, value in fenced.items())]),
         commands_under("Run it against the emulator").replace("8085", str(free_port())),
     ]
@@ -99,17 +107,73 @@ def test_install_route_ends_in_a_clean_preview(route, tmp_path, fence):
         "PULUMI_HIDE_NOTIFICATIONS": "true",
         "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
     }
+    env |= variables
     output, left_running = run_script("\n".join(script), tmp_path / "project", env, timeout=1800)
 
     assert "2 created" in output
     assert output.strip().endswith("2 unchanged"), output
     assert left_running == ["gcpcerts-emulator"]
     assert fence.received == []
+    return output[output.index("Created stack") :]
 
 
 @pytest.mark.dist
-def test_checksums_cover_the_four_packages():
+@pytest.mark.parametrize("route", ROUTES)
+def test_install_route_ends_in_a_clean_preview(route: str, tmp_path: Path, fence: Fence) -> None:
+    output = follow(ROUTES[route], tmp_path, fence)
+
+    # The page says that Pulumi warns about a plugin on PATH.
+    expected = {"warning: using pulumi-resource-gcpcerts"} if route == "git" else set()
+    assert set(re.findall(r"warning: \S+ \S+", output)) == expected
+
+
+@pytest.fixture(scope="module")
+def hosted(tmp_path_factory: pytest.TempPathFactory) -> Iterator[tuple[Path, str]]:
+    """Packages that were built with a download URL on loopback, which serves them. Gives a folder
+    that stands for the clone, and the URL."""
+    clone = tmp_path_factory.mktemp("hosted")
+    (clone / "examples").symlink_to(ROOT / "examples")
+    (clone / f"v{VERSION}").symlink_to(clone / "dist")
+    handler = partial(SimpleHTTPRequestHandler, directory=clone)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        url = f"http://127.0.0.1:{server.server_port}/v${{VERSION}}"
+        targets = ("dist-binaries", "dist-python", "dist-nodejs")
+        assert_passes("make", *targets, f"DIST={clone}/dist", f"DOWNLOAD_URL={url}", cwd=ROOT)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield clone, url
+        server.shutdown()
+
+
+@pytest.mark.dist
+@pytest.mark.parametrize("language", ["Python", "TypeScript"])
+def test_with_a_download_url_the_sdk_is_all_that_a_user_installs(
+    language: str, hosted: tuple[Path, str], tmp_path: Path, fence: Fence
+) -> None:
+    clone, url = hosted
+    # The trial needs the emulator on PATH. A real project would not.
+    (archive,) = (clone / "dist").glob(f"{EMULATOR.name}-v*.tar.gz")
+    with tarfile.open(archive) as files:
+        files.extract(EMULATOR.name, tmp_path / "cargo/bin", filter="data")
+
+    output = follow(
+        [f"Start a {language} project"],
+        tmp_path,
+        fence,
+        GCPCERTS=str(clone),
+        PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION="false",
+    )
+
+    assert "warning:" not in output
+    downloaded = tmp_path / f"pulumi/plugins/resource-gcpcerts-v{VERSION}" / PLUGIN.name
+    assert json.loads(assert_passes(downloaded, "--schema"))["pluginDownloadURL"] == url
+
+
+@pytest.mark.dist
+def test_checksums_cover_every_package_that_the_page_lists() -> None:
     packages = [path for path in (ROOT / "dist").iterdir() if path.name != "SHA256SUMS"]
     lines = {f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}" for path in packages}
     assert set((ROOT / "dist/SHA256SUMS").read_text().splitlines()) == lines
-    assert len(lines) == 4
+
+    names = {re.sub(r"-\w+-\w+\.tar\.gz$", "-OS-ARCH.tar.gz", path.name) for path in packages}
+    page = (ROOT / "docs/install.md").read_text()
+    assert names == set(re.findall(r"^\| `(\S+\.(?:gz|tgz|whl))` \|", page, re.MULTILINE))

@@ -1,0 +1,158 @@
+"""The SDKs as a program sees them: the released ones, and those that Pulumi generates.
+
+`pulumi package add` needs a newer CLI than the oldest that is supported, and a language host for
+each language. These tests run what it runs: Pulumi's generators, on the plugin's own schema.
+"""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness.commands import assert_passes, compile_typescript, stock_sdk
+from harness.paths import PLUGIN, ROOT, SCHEMA
+from harness.stack import Stack
+
+# An enum, the name of one of its members, and that member's value.
+Member = tuple[str, str, str]
+
+MEMBERS: list[Member] = sorted(
+    {
+        (token.rpartition(":")[2], member["value"], member["value"])
+        for token, spec in json.loads(SCHEMA.read_text())["types"].items()
+        for member in spec.get("enum", [])
+    }
+)
+MISSPELT: list[Member] = [
+    ("CertificateIssuanceConfigKeyAlgorithm", "ECDS_A_P256", "ECDSA_P256"),
+    ("CertificateIssuanceConfigKeyAlgorithm", "RS_A_2048", "RSA_2048"),
+    ("CertificateScope", "AL_L_REGIONS", "ALL_REGIONS"),
+    ("CertificateScope", "CLIEN_T_AUTH", "CLIENT_AUTH"),
+    ("CertificateScope", "EDG_E_CACHE", "EDGE_CACHE"),
+    ("DnsAuthorizationType", "FIXE_D_RECORD", "FIXED_RECORD"),
+    ("DnsAuthorizationType", "PE_R_PROJEC_T_RECORD", "PER_PROJECT_RECORD"),
+]
+
+PYTHON_TYPES = """
+from typing import assert_type
+
+import pulumi
+import pulumi_gcpcerts as gcpcerts
+
+records = gcpcerts.DnsAuthorization("site", domain="example.com").dns_resource_records
+assert_type(records.apply(lambda each: each[0].data), pulumi.Output[str])
+assert_type(gcpcerts.get_dns_authorization(name="site").dns_resource_records[0].data, str)
+
+# What an output always has is still optional in an input.
+gcpcerts.DnsAuthorizationDnsResourceRecordArgs()
+gcpcerts.DnsAuthorization.get("found", "id", dns_resource_records=[{}])
+certificate = gcpcerts.Certificate("site", managed={"domains": ["example.com"]})
+assert_type(certificate.managed.apply(lambda it: it.state if it else ""), pulumi.Output[str])
+"""
+
+TYPESCRIPT_TYPES = """
+import * as pulumi from "@pulumi/pulumi";
+
+export function typeCheckOnly(): pulumi.Output<string>[] {
+    const authorization = new gcpcerts.DnsAuthorization("site", { domain: "example.com" });
+    const found = gcpcerts.getDnsAuthorizationOutput({ name: "site" });
+
+    // What an output always has is still optional in an input.
+    gcpcerts.DnsAuthorization.get("found", "id", { dnsResourceRecords: [{}] });
+    const certificate = new gcpcerts.Certificate("site", { managed: { domains: ["example.com"] } });
+
+    return [
+        authorization.dnsResourceRecords[0].data,
+        found.dnsResourceRecords[0].data,
+        certificate.managed.apply((it) => (it ? it.state : "")),
+    ];
+}
+"""
+
+GO_PROGRAM = """
+package main
+
+import (
+	"fmt"
+
+	"example.com/pulumi-gcpcerts/sdk/go/gcpcerts"
+)
+
+var _ = gcpcerts.NewCertificate
+
+func main() {
+	fmt.Println(gcpcerts.CertificateScopeEdgeCache, gcpcerts.DnsAuthorizationTypePerProjectRecord)
+}
+"""
+
+
+def assert_python_has(members: list[Member], sdk: Path) -> None:
+    """Each member has its value, and goes by its right name even when reached by a misspelt one."""
+    lines = ["import pulumi_gcpcerts as gcpcerts", "print(gcpcerts.__file__)"]
+    for enum, name, _ in members:
+        lines.append(f"print(gcpcerts.{enum}.{name}.value, gcpcerts.{enum}.{name}.name)")
+    printed = assert_passes(sys.executable, "-c", "\n".join(lines), env={"PYTHONPATH": str(sdk)})
+
+    imported, *found = printed.splitlines()
+    assert Path(imported).is_relative_to(sdk)
+    assert found == [f"{value} {value}" for *_, value in members]
+
+
+def assert_typescript_has(members: list[Member], package: str, directory: Path) -> None:
+    lines = [f'import * as gcpcerts from "{package}";', TYPESCRIPT_TYPES]
+    lines += [f"console.log(gcpcerts.{enum}.{name});" for enum, name, _ in members]
+    (directory / "index.ts").write_text("\n".join(lines))
+
+    compile_typescript(directory, "index.ts")
+    printed = assert_passes("node", "index.js", cwd=directory)
+    assert printed.split() == [value for *_, value in members]
+
+
+def test_the_python_sdk_has_every_enum_member() -> None:
+    assert_python_has(MEMBERS + MISSPELT, ROOT / "sdk/python")
+
+
+def test_a_generated_python_sdk_has_every_enum_member(tmp_path: Path) -> None:
+    assert_python_has(MEMBERS + MISSPELT, stock_sdk("python", tmp_path))
+
+
+def test_a_python_sdk_from_the_cli_has_every_enum_member(stack: Stack, tmp_path: Path) -> None:
+    stack.run("package", "gen-sdk", str(PLUGIN), "--language", "python", "--out", str(tmp_path))
+    assert_python_has(MEMBERS + MISSPELT, tmp_path / "python")
+
+
+def test_python_outputs_are_not_optional_and_inputs_are(tmp_path: Path) -> None:
+    (tmp_path / "program.py").write_text(PYTHON_TYPES)
+    assert_passes("mypy", tmp_path / "program.py", cwd=ROOT)
+
+
+def test_the_node_sdk_has_every_enum_member_and_exact_types(tmp_path: Path) -> None:
+    assert_typescript_has(MEMBERS + MISSPELT, "pulumi-gcpcerts", tmp_path)
+
+
+def test_a_generated_node_sdk_has_every_enum_member_and_exact_types(tmp_path: Path) -> None:
+    stock_sdk("nodejs", tmp_path)
+    assert_typescript_has(MEMBERS, "./sdk/nodejs", tmp_path)
+
+
+@pytest.mark.parametrize(("name", "value"), [member[1:] for member in MISSPELT])
+def test_misspelt_members_say_that_they_are_deprecated(name: str, value: str) -> None:
+    python = (ROOT / "sdk/python/pulumi_gcpcerts/_enums.py").read_text()
+    node = (ROOT / "sdk/nodejs/types/enums/index.ts").read_text()
+    assert f'{name} = "{value}"\n    """\n    Deprecated: ' in python
+    assert f"@deprecated Use `{value}`.\n     */\n    {name}:" in node
+
+
+@pytest.mark.dist
+def test_a_generated_go_sdk_compiles(tmp_path: Path) -> None:
+    # sdk-gen's module pins Pulumi's Go SDK. `-mod=mod` adds the checksums that it lacks.
+    stock_sdk("go", tmp_path)
+    for name in ("go.mod", "go.sum"):
+        shutil.copy(ROOT / "sdk-gen" / name, tmp_path)
+    assert_passes("go", "mod", "edit", "-module", "example.com/pulumi-gcpcerts", cwd=tmp_path)
+    (tmp_path / "main.go").write_text(GO_PROGRAM)
+
+    assert_passes("go", "build", "-mod=mod", "./...", cwd=tmp_path)
+    assert assert_passes("go", "run", ".", cwd=tmp_path) == "EDGE_CACHE PER_PROJECT_RECORD\n"
