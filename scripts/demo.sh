@@ -47,6 +47,7 @@ quietly pulumi stack init demo
 quietly pulumi config set-all --plaintext "gcpcerts:endpoint=http://127.0.0.1:$port" \
     --plaintext gcpcerts:project=demo-project --secret gcpcerts:accessToken=not-a-real-token
 quietly openssl req -x509 -newkey rsa:2048 -nodes -subj "/CN=Demo CA" -keyout ca-key.pem -out ca.pem
+quietly pulumi config set gcpcerts:trustedRoots <ca.pem
 
 issue 60
 step "Upload a certificate" up --yes --skip-preview
