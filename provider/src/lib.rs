@@ -40,12 +40,13 @@ mod testing;
 
 pub use call::{Call, Level, Reporter};
 pub use config::{Config, Environment};
-pub use google::{Name, Transport, Undelivered};
-pub use lifecycle::{Failure, Provider, Settings, State};
+pub use google::{Name, Transport, Undelivered, parse_project};
+pub use lifecycle::{Failure, Listed, Provider, Settings, State};
 pub use model::{Path, Spelled, Step};
 pub use pki::{Chain, KeyId, PemError, PrivateKey};
-pub use resources::by_token as resource;
+pub use resources::{all as resources, by_token as resource};
 pub use rpc::{Plugin, serve};
+pub use safety::audit;
 
 /// The package's schema, as `schema.json` holds it.
 pub fn schema() -> String {

@@ -28,7 +28,7 @@ pub struct Page {
     /// Left as JSON text, which takes far less memory than parsed objects do.
     pub objects: Vec<Box<RawValue>>,
     /// The locations whose objects are missing from the list.
-    pub(super) unreachable: Vec<String>,
+    pub unreachable: Vec<String>,
     next_token: String,
 }
 

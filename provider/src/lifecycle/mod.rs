@@ -14,6 +14,7 @@ mod duplicate;
 mod failure;
 mod guard;
 mod in_use;
+mod inventory;
 mod lookup;
 mod memory;
 mod object;
@@ -36,6 +37,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub use self::failure::Failure;
+pub use self::inventory::Listed;
 pub use self::lookup::Lookup;
 use self::memory::Memory;
 pub use self::planner::Edit;

@@ -16,6 +16,7 @@ pub use package::schema;
 
 use crate::behaviours::Resource;
 
+/// Every resource.
 pub fn all() -> Vec<&'static Resource> {
     vec![
         &certificate::RESOURCE,

@@ -5,7 +5,7 @@ use time::OffsetDateTime;
 use super::{ChangeKind, Finding};
 use crate::pki::{Chain, Hostnames, Roots, Trust, Usage, Verification};
 
-const USE_FULL_CHAIN: &str =
+pub(super) const USE_FULL_CHAIN: &str =
     "Use the full chain that the CA issued with this leaf, such as fullchain.pem";
 const ADD_ROOT: &str = "If your clients trust that root, add it to gcpcerts:trustedRoots";
 
@@ -100,7 +100,7 @@ impl Assessment {
     }
 
     /// Whether the chain is a leaf alone, whose issuer may be a root or a missing intermediate.
-    fn is_lone_leaf(&self) -> bool {
+    pub(super) fn is_lone_leaf(&self) -> bool {
         self.verification.intermediates == 0 && self.verification.root_key.is_none()
     }
 
@@ -129,7 +129,7 @@ impl Assessment {
         }
     }
 
-    fn unknown_root(&self) -> String {
+    pub(super) fn unknown_root(&self) -> String {
         match self.chain.leaf().is_self_issued() {
             true => format!("{} is self-signed", self.chain.leaf().title()),
             false => {

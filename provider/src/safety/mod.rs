@@ -6,6 +6,7 @@
 //! outage too.
 
 mod assessment;
+pub mod audit;
 mod certificate;
 mod change_kind;
 mod coverage;

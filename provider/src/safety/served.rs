@@ -17,11 +17,11 @@ pub struct Served {
     pub(super) stage: Stage,
     pub(super) hostnames: Hostnames,
     /// `None` until it is issued.
-    assessment: Option<Assessment>,
+    pub(super) assessment: Option<Assessment>,
     /// Whether it is issued only once an entry has it.
     pub(super) needs_entry: bool,
     /// Whether Google has it issued by a CA that browsers trust.
-    is_public: bool,
+    pub(super) is_public: bool,
     /// Whether this is a chain that the run has planned, and not the live one.
     pub(super) is_planned: bool,
 }

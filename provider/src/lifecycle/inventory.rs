@@ -1,0 +1,131 @@
+//! Lists what a project holds, for the `gcpcerts` command. Only one page of a list is in memory at
+//! a time.
+
+use std::fmt::Display;
+
+use time::OffsetDateTime;
+
+use super::{Failure, Provider, Settings};
+use crate::behaviours::{Resource, Stage};
+use crate::call::Call;
+use crate::google::{CertificateManager, Cursor, Name, ProjectNumbers};
+use crate::kinds::GLOBAL;
+use crate::model::{Undecided, Wire};
+use crate::safety::audit::Audit;
+
+const ALL_LOCATIONS: &str = "-";
+
+/// One object of a list.
+pub struct Listed {
+    /// Its type.
+    pub resource: &'static Resource,
+    /// Its full name, with the project spelled as the caller spelled it.
+    pub name: Name,
+    /// The object as the API returned it.
+    pub object: Wire,
+}
+
+impl Listed {
+    /// Whether it has this label.
+    pub fn has_label(&self, key: &str, value: &str) -> bool {
+        self.object.get("labels").get(key).text() == Some(value)
+    }
+
+    /// Whether it is a managed certificate that will never be issued.
+    pub fn has_failed(&self) -> bool {
+        self.resource.issuance.is_some_and(|it| it.stage(&self.object) == Stage::Failed)
+    }
+}
+
+impl Settings {
+    /// The project of the configuration, or else that of the environment.
+    pub fn project(&self) -> Option<&str> {
+        self.defaults.any_project()
+    }
+
+    /// A warning about a setting that has no effect.
+    pub fn warning(&self) -> Option<&str> {
+        self.connection.access.warning()
+    }
+}
+
+impl Provider {
+    /// Hands `visit` each object of a type that has no parent, from every location of `project`.
+    pub async fn list_in_project(
+        &self,
+        call: &Call,
+        resource: &'static Resource,
+        project: &str,
+        visit: impl FnMut(Listed),
+    ) -> Result<(), Failure> {
+        let location = if resource.location.is_some() { ALL_LOCATIONS } else { GLOBAL };
+        let pattern = Name::new(project, location, resource.collection, "");
+        self.list(call, resource, &pattern, visit).await
+    }
+
+    /// Hands `visit` each object of this type that lives in `parent`.
+    pub async fn list_in_parent(
+        &self,
+        call: &Call,
+        resource: &'static Resource,
+        parent: &Name,
+        visit: impl FnMut(Listed),
+    ) -> Result<(), Failure> {
+        let mut pattern = Name::new(&parent.project, &parent.location, resource.collection, "");
+        pattern.parent = Some((parent.collection.clone(), parent.id.clone()));
+        self.list(call, resource, &pattern, visit).await
+    }
+
+    /// Whether two ids or numbers are one project. Only an id against a number takes a call.
+    pub async fn is_same_project(&self, call: &Call, a: &str, b: &str) -> Result<bool, Failure> {
+        let Undecided(id, number) = match ProjectNumbers::NONE.same(a, b) {
+            Ok(is_same) => return Ok(is_same),
+            Err(undecided) => undecided,
+        };
+        let actual = self.memory.projects.number(&self.google.resource_manager, call, &id).await;
+        actual.map(|actual| actual == number).map_err(|cause| {
+            Failure::new(format!(
+                "cannot tell whether project {id} is project number {number}. Spell it the same \
+                 way throughout, or allow resourcemanager.projects.get. Resource Manager said: \
+                 {cause}"
+            ))
+        })
+    }
+
+    /// Starts an audit that judges by this provider's settings.
+    pub fn audit(&self) -> Audit<'_> {
+        Audit::new(&self.policy, OffsetDateTime::now_utc())
+    }
+
+    /// Lists the collection of `pattern`, whose own id means nothing.
+    async fn list(
+        &self,
+        call: &Call,
+        resource: &'static Resource,
+        pattern: &Name,
+        mut visit: impl FnMut(Listed),
+    ) -> Result<(), Failure> {
+        let (path, mut cursor) = (pattern.collection_path(), Cursor::default());
+        let cannot = |cause: &dyn Display| Failure::new(format!("cannot list {path}: {cause}"));
+        while !cursor.is_at_end() {
+            let page = self.google.certificate_manager.next_page(call, &path, "", &mut cursor);
+            let page = page.await.map_err(|error| cannot(&error))?;
+            if !page.unreachable.is_empty() {
+                let locations = page.unreachable.join(", ");
+                return Err(cannot(&format!(
+                    "the API could not reach {locations}. Try again later"
+                )));
+            }
+            for json in page.objects {
+                let object = CertificateManager::parse_object(json.get());
+                let object = object.map_err(|error| cannot(&error))?;
+                let name = object.get("name").text().and_then(Name::parse);
+                let Name { location, id, .. } = name
+                    .filter(|name| name.collection == pattern.collection)
+                    .ok_or_else(|| cannot(&"an object in it has a malformed name"))?;
+                visit(Listed { resource, name: Name { location, id, ..pattern.clone() }, object });
+            }
+        }
+        Ok(())
+    }
+}

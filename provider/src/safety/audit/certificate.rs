@@ -1,0 +1,204 @@
+//! The findings about one certificate.
+
+use std::collections::BTreeSet;
+
+use time::{Duration, OffsetDateTime};
+
+use super::report::expires_in;
+use super::{CertificateSummary, Finding, FindingKind, Report, Severity, Validity};
+use crate::behaviours::{Issuance, Stage};
+use crate::google::Name;
+use crate::kinds::GLOBAL;
+use crate::model::Spelled;
+use crate::pki::{self, Trust, Usage};
+use crate::safety::assessment::{Assessment, Before, USE_FULL_CHAIN};
+use crate::safety::certificate::usage_of;
+use crate::safety::expiry::late_renewal;
+use crate::safety::{ChangeKind, Policy, Served};
+
+const DEFAULT_SCOPE: &str = "DEFAULT";
+const ADD_ROOT: &str = "If your clients trust that root, pass it with --trusted-roots";
+
+/// A certificate that has been judged by itself. How much its faults matter depends on its users.
+pub(super) struct Certificate {
+    /// As the clients of a map entry see it.
+    pub served: Served,
+    /// How far Google has come with each domain, if it is still issuing the certificate.
+    pub progress: String,
+    summary: CertificateSummary,
+    users: BTreeSet<String>,
+    findings: Vec<Finding>,
+}
+
+/// What judging one certificate takes.
+struct Judge<'a> {
+    served: &'a Served,
+    outputs: &'a Spelled,
+    policy: &'a Policy,
+    now: OffsetDateTime,
+}
+
+impl Certificate {
+    pub fn new(name: Name, outputs: &Spelled, policy: &Policy, now: OffsetDateTime) -> Self {
+        let served = Served::live(name.clone(), outputs, &policy.roots, now);
+        let state = Issuance.state_path(outputs).map(|path| outputs.at(&path).text());
+        let summary = CertificateSummary {
+            state: state.map(|state| state.unwrap_or("PROVISIONING").to_owned()),
+            scope: outputs.get("scope").text().unwrap_or(DEFAULT_SCOPE).to_owned(),
+            names: served.hostnames.iter().cloned().collect(),
+            validity: served.assessment.as_ref().map(|it| Validity::of(it.chain.leaf(), now)),
+            used_by: Vec::new(),
+            is_in_use: None,
+            name,
+        };
+        let users = outputs.texts_under(&["usedBy", "name"]).into_iter();
+        let users = users.map(|user| user_name(user, &summary.name.project)).collect();
+        let findings = Judge { served: &served, outputs, policy, now }.findings();
+        let is_pending = served.stage == Stage::Provisioning;
+        let progress = if is_pending { Issuance.progress(outputs, &[]) } else { String::new() };
+        Self { served, progress, summary, users, findings }
+    }
+
+    pub fn add_user(&mut self, entry: &Name) {
+        self.users.insert(entry.to_string());
+    }
+
+    /// Adds it to `report`, once all of its users are known.
+    pub fn finish(self, report: &mut Report) {
+        let Self { mut summary, users, mut findings, .. } = self;
+        // Regional proxies, Media CDN and backend configs may use a certificate without a trace.
+        let shows_users = summary.name.location == GLOBAL && summary.scope == DEFAULT_SCOPE;
+        summary.is_in_use =
+            if users.is_empty() { shows_users.then_some(false) } else { Some(true) };
+        if summary.is_in_use == Some(false) {
+            findings.retain(|finding| finding.kind != FindingKind::Expiring);
+            findings.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
+            let cause = "no map entry or proxy uses it".to_owned();
+            let remedy = "Delete it if it is no longer needed";
+            findings.push(Finding::new(FindingKind::Unused, &summary.name, cause, remedy));
+        }
+        summary.used_by = users.into_iter().collect();
+        report.findings.append(&mut findings);
+        report.certificates.push(summary);
+    }
+}
+
+impl Judge<'_> {
+    fn findings(&self) -> Vec<Finding> {
+        let served = match (self.served.stage, &self.served.assessment) {
+            (Stage::Provisioning, _) => return Vec::new(),
+            (Stage::Failed, _) => return vec![self.failed()],
+            (_, None) => return vec![self.unreadable()],
+            (_, Some(assessment)) => assessment,
+        };
+        let (usage, roots) = (usage_of(self.outputs), &self.policy.roots);
+        let as_client = (usage == Usage::Client)
+            .then(|| Assessment::new(served.chain.clone(), usage, roots, self.now));
+        let assessment = as_client.as_ref().unwrap_or(served);
+        let mut findings = self.faults(assessment);
+        findings.extend(self.expiring(assessment));
+        findings.extend(self.unknown_root(assessment));
+        findings
+    }
+
+    fn failed(&self) -> Finding {
+        let cause = match Issuance.progress(self.outputs, &[]).as_str() {
+            "" => "issuance has FAILED".to_owned(),
+            progress => format!("issuance has FAILED: {progress}"),
+        };
+        let remedy = "Fix the cause, and create the certificate again. Google does not retry it";
+        self.finding(FindingKind::Failed, cause, remedy)
+    }
+
+    fn unreadable(&self) -> Finding {
+        let cause = "the API returned no chain that can be read, so its expiry is unknown";
+        let remedy =
+            "Check its pemCertificate with `openssl x509`, and replace it if it is damaged";
+        self.finding(FindingKind::ChainBroken, cause.to_owned(), remedy)
+    }
+
+    /// The faults that a first upload of this chain would be warned of, other than in its root.
+    fn faults(&self, assessment: &Assessment) -> Vec<Finding> {
+        let is_broken = matches!(assessment.verification.trust, Trust::Broken(_));
+        let faults = assessment.faults(Before::Nothing).into_iter().filter_map(|fault| {
+            let kind = match fault.kind {
+                Some(ChangeKind::Expired) => FindingKind::Expired,
+                Some(ChangeKind::WrongUsage) => FindingKind::WrongUsage,
+                Some(ChangeKind::ChainBroken) if is_broken => FindingKind::ChainBroken,
+                // A chain that cannot be verified is not known to reach a root.
+                None => FindingKind::Untrusted,
+                Some(_) => return None,
+            };
+            let late = self.late().filter(|_| kind == FindingKind::Expired);
+            let (cause, remedy) = late.unwrap_or((fault.cause, fault.remedy));
+            Some(self.finding(kind, cause, &remedy))
+        });
+        faults.collect()
+    }
+
+    fn expiring(&self, assessment: &Assessment) -> Option<Finding> {
+        let (chain, now) = (&assessment.chain, self.now);
+        let leaf = chain.leaf();
+        let is_expiring =
+            |it: &&pki::Certificate| now <= it.not_after && self.policy.is_expiring(it, now);
+        let (cause, remedy) = if self.served.stage != Stage::Uploaded {
+            self.late().filter(|_| is_expiring(&leaf))?
+        } else if is_expiring(&leaf) {
+            let remedy = "Renew it, and upload the new chain";
+            (format!("{} {}", leaf.title(), expires_in(leaf, now)), remedy.to_owned())
+        } else {
+            // A chain may hold a cross-signed root that no client needs, so see what its end does.
+            let is_broken = |trust: &Trust| matches!(trust, Trust::Broken(_));
+            let breaks_chain = |issuer: &&pki::Certificate| {
+                let after = issuer.not_after.saturating_add(Duration::SECOND);
+                is_broken(&chain.verify(usage_of(self.outputs), &self.policy.roots, after).trust)
+            };
+            let issuers = chain.issuers().filter(|_| !is_broken(&assessment.verification.trust));
+            let issuer = issuers.filter(is_expiring).find(breaks_chain)?;
+            let cause = format!("the intermediate {} {}", issuer.title(), expires_in(issuer, now));
+            (cause, "Get the current chain from the CA, and upload it".to_owned())
+        };
+        Some(self.finding(FindingKind::Expiring, cause, &remedy))
+    }
+
+    /// The cause and the remedy, if Google should have renewed the certificate by now.
+    fn late(&self) -> Option<(String, String)> {
+        let late = late_renewal(self.outputs, self.now)?;
+        let (cause, remedy) = late.split_once(". ").unwrap_or((&late, ""));
+        let failures = Issuance.failed_authorizations(self.outputs);
+        let causes: Vec<_> = [cause.to_owned()].into_iter().chain(failures).collect();
+        Some((causes.join("; "), remedy.to_owned()))
+    }
+
+    fn unknown_root(&self, assessment: &Assessment) -> Option<Finding> {
+        // Google may use a root that is newer than our list.
+        if assessment.verification.trust != Trust::UnknownRoot || self.served.is_public {
+            return None;
+        }
+        let (cause, remedy) = match assessment.is_lone_leaf() {
+            true => (
+                format!(
+                    "the leaf's issuer, {}, is neither in the chain nor a known root",
+                    assessment.verification.root
+                ),
+                format!("{USE_FULL_CHAIN}. If the issuer is a root, pass it with --trusted-roots"),
+            ),
+            false => (assessment.unknown_root(), ADD_ROOT.to_owned()),
+        };
+        Some(self.finding(FindingKind::Untrusted, cause, &remedy))
+    }
+
+    fn finding(&self, kind: FindingKind, cause: String, remedy: &str) -> Finding {
+        Finding::new(kind, &self.served.name, cause, remedy)
+    }
+}
+
+/// A name from `usedBy`, without its service. An entry is in the certificate's project, so it gets
+/// the same spelling of that project.
+fn user_name(user: &str, project: &str) -> String {
+    let path = user.find("projects/").and_then(|start| user.get(start..)).unwrap_or(user);
+    match Name::parse(path).filter(|name| name.parent.is_some()) {
+        Some(entry) => Name { project: project.to_owned(), ..entry }.to_string(),
+        None => path.to_owned(),
+    }
+}
