@@ -1,0 +1,98 @@
+//! The command line. The comments on these items are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Args, Parser, ValueEnum};
+
+const CREDENTIALS: &str = "\
+Credentials are found as the Pulumi provider finds them: GOOGLE_OAUTH_ACCESS_TOKEN,
+then GOOGLE_CREDENTIALS, then `gcloud auth application-default login`.";
+const EXIT_CODES: &str = "\
+The exit code is 0 with no error, 1 with one, and 2 if the audit could not be completed.";
+const IMPORT: &str = "\
+Example: gcpcerts adopt --project ID > import.json && pulumi import --file import.json";
+
+/// Audit a project's Google Cloud Certificate Manager, or bring it under Pulumi. Only reads.
+#[derive(Parser)]
+#[command(name = "gcpcerts", version, after_help = CREDENTIALS)]
+pub enum Command {
+    /// Report certificates that are expired, expiring, broken or unused
+    #[command(after_help = format!("{EXIT_CODES}\n\n{CREDENTIALS}"))]
+    Audit(Audit),
+    /// Print a file for `pulumi import --file` that lists every object
+    #[command(after_help = format!("{IMPORT}\n\n{CREDENTIALS}"))]
+    Adopt(Adopt),
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// A project's id or number. Repeatable [default: $GOOGLE_PROJECT]
+    #[arg(long = "project", value_name = "PROJECT", value_parser = project)]
+    pub projects: Vec<String>,
+    /// Another address for the API, such as an emulator's
+    #[arg(long, value_name = "URL", value_parser = NonEmptyStringValueParser::new())]
+    pub endpoint: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Audit {
+    #[command(flatten)]
+    pub target: Target,
+    /// Report what expires within this many days [default: 30, or a third of its lifetime if less]
+    #[arg(long, allow_negative_numbers = true, value_parser = days)]
+    pub days: Option<u16>,
+    /// Root CAs in PEM that your clients trust, besides Mozilla's
+    #[arg(long, value_name = "FILE")]
+    pub trusted_roots: Option<PathBuf>,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    pub format: Format,
+    /// The least severity that makes the exit code 1
+    #[arg(long, value_name = "SEVERITY", value_enum, default_value_t = FailOn::Error)]
+    pub fail_on: FailOn,
+}
+
+#[derive(Args)]
+pub struct Adopt {
+    #[command(flatten)]
+    pub target: Target,
+    /// Leave out what this output of `pulumi stack export` holds. Repeatable
+    #[arg(long, value_name = "FILE")]
+    pub exclude_state: Vec<PathBuf>,
+    /// Take only objects with this label. If repeated, they must have all
+    #[arg(long = "label", value_name = "KEY=VALUE", value_parser = label)]
+    pub labels: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+}
+
+fn project(text: &str) -> Result<String, String> {
+    match gcpcerts::parse_project(text) {
+        Ok(project) => Ok(project.to_owned()),
+        Err(_) if text.contains(',') => Err("give each project its own --project".to_owned()),
+        Err(why) => Err(format!("it {why}")),
+    }
+}
+
+fn days(text: &str) -> Result<u16, &'static str> {
+    text.parse().map_err(|_| "give a whole number from 0 to 65535, such as 30")
+}
+
+fn label(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some(_) if text.contains(',') => Err("give each label its own --label"),
+        Some((key, value)) if !key.is_empty() => Ok((key.to_owned(), value.to_owned())),
+        _ => Err("give a key and a value, such as team=web"),
+    }
+}

@@ -1,0 +1,130 @@
+//! A configured provider and the projects to read with it.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use gcpcerts::{Call, Config, Environment, Failure, Listed, Name, Provider};
+use serde_json::{Map, Value};
+
+use crate::advice::name_flags;
+use crate::arguments::Target;
+use crate::console::Console;
+
+/// How many maps have their entries listed at the same time.
+const CONCURRENT_LISTS: usize = 8;
+const PROGRESS_EVERY: usize = 100;
+const NO_PROJECT: &str = "no project was given. Pass --project ID, or set GOOGLE_PROJECT";
+
+pub struct Session {
+    pub provider: Provider,
+    /// Each project once.
+    pub projects: Vec<String>,
+    /// One call serves for the whole command, so it knows every token that must not be printed.
+    call: Call,
+    console: Arc<Console>,
+    objects_read: Cell<usize>,
+}
+
+impl Session {
+    /// `settings` are the provider's, under their keys.
+    pub async fn open(
+        target: Target,
+        mut settings: Map<String, Value>,
+        console: &Arc<Console>,
+    ) -> Result<Self, String> {
+        settings.insert("endpoint".into(), target.endpoint.into());
+        // With a project set, the environment's is not read, so a stale one does no harm.
+        settings.insert("project".into(), target.projects.first().cloned().into());
+        let settings = Config::read(&Value::from(settings).into())
+            .settings(&Environment::of_process())
+            .map_err(|failure| {
+                let unconfigured = Provider::new(Default::default(), console.clone(), None);
+                name_flags(&unconfigured.call().printable(&failure.message))
+            })?;
+        let first = settings.project().ok_or(NO_PROJECT)?.to_owned();
+        if let Some(warning) = settings.warning() {
+            console.warn(warning);
+        }
+        let provider = Provider::new(settings, console.clone(), None);
+        let (call, console) = (provider.call(), console.clone());
+        let mut session =
+            Self { provider, projects: vec![first], call, console, objects_read: Cell::new(0) };
+        for project in target.projects {
+            if !session.is_among(&project, &session.projects).await? {
+                session.projects.push(project);
+            }
+        }
+        Ok(session)
+    }
+
+    /// Whether `project` is one of `others`, where each may be an id or a number.
+    pub async fn is_among(&self, project: &str, others: &[String]) -> Result<bool, String> {
+        if others.iter().any(|other| other == project) {
+            return Ok(true);
+        }
+        for other in others {
+            let is_same = self.provider.is_same_project(&self.call, project, other).await;
+            if is_same.map_err(|failure| self.explain(&failure))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Hands `visit` every object of `project` whose type is among these `tokens`, in no fixed
+    /// order. It fails unless every list was read to its end.
+    pub async fn walk(
+        &self,
+        project: &str,
+        tokens: &[String],
+        visit: impl FnMut(Listed),
+    ) -> Result<(), String> {
+        let (provider, call, visit) = (&self.provider, &self.call, RefCell::new(visit));
+        let visit = |listed| {
+            visit.borrow_mut()(listed);
+            self.count_object();
+        };
+        let resources = || tokens.iter().filter_map(|token| gcpcerts::resource(token));
+        self.console.progress("Connecting");
+        let lists = resources().filter(|it| it.parent.is_none()).map(|resource| async move {
+            let mut names = Vec::<Name>::new();
+            let note_and_visit = |listed: Listed| {
+                names.push(listed.name.clone());
+                visit(listed);
+            };
+            provider.list_in_project(call, resource, project, note_and_visit).await?;
+            let children = resources()
+                .filter(|it| it.parent.is_some_and(|it| it.collection == resource.collection));
+            let lists = children.flat_map(|child| {
+                names.iter().map(move |parent| provider.list_in_parent(call, child, parent, visit))
+            });
+            all(lists).await
+        });
+        all(lists).await.map_err(|failure| self.explain(&failure))
+    }
+
+    /// Text from outside, made safe to print.
+    pub fn printable(&self, text: &str) -> String {
+        self.call.printable(text)
+    }
+
+    fn explain(&self, failure: &Failure) -> String {
+        self.printable(&failure.message)
+    }
+
+    fn count_object(&self) {
+        let count = self.objects_read.get() + 1;
+        self.objects_read.set(count);
+        if count == 1 || count.is_multiple_of(PROGRESS_EVERY) {
+            self.console.progress(&format!("Objects read: {count}"));
+        }
+    }
+}
+
+/// Runs several lists at a time, and stops at the first failure.
+async fn all(
+    lists: impl Iterator<Item = impl Future<Output = Result<(), Failure>>>,
+) -> Result<(), Failure> {
+    stream::iter(lists).buffer_unordered(CONCURRENT_LISTS).try_collect().await
+}

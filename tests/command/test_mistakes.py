@@ -1,0 +1,105 @@
+"""A run that cannot be completed has exit code 2, no result, and a remedy that fits the command."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from harness import pki
+from harness.loopback import Server
+from harness.result import assert_mentions
+from harness.samples import create_all_six
+
+both_commands = pytest.mark.parametrize("command", ["audit", "adopt"])
+
+
+@both_commands
+def test_no_list_may_be_missing(gcpcerts, emulator, command):
+    create_all_six(emulator)
+    gcpcerts.run(command)
+    paths = [call.path for call in emulator.calls()]
+    assert len(paths) == {"audit": 4, "adopt": 6}[command]
+
+    for path in paths:
+        emulator.fault("permissionDenied", path=path)
+        error = gcpcerts.error(command)
+        assert_mentions(error, path.removeprefix("/v1/"), "roles/certificatemanager.viewer")
+
+
+@both_commands
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        ({"unreachable": ["europe-west9"]}, "could not reach europe-west9"),
+        ({"certificates": [{"name": "web"}]}, "malformed name"),
+        ({"nextPageToken": "again"}, "repeats a page"),
+        ("<html>", "--endpoint"),
+    ],
+)
+def test_a_list_that_is_not_whole_is_never_a_clean_result(gcpcerts, command, reply, words):
+    with Server(lambda _: (200, reply)) as server:
+        assert words in gcpcerts.error(command, "--endpoint", server.url)
+
+
+def test_missing_settings_and_a_refused_token_name_what_to_set(gcpcerts, emulator):
+    emulator.configure(tokens=["another"])
+    assert_mentions(gcpcerts.error("audit"), "401", "GOOGLE_OAUTH_ACCESS_TOKEN")
+    gcpcerts.env["GOOGLE_BILLING_PROJECT"] = "payer"
+    del gcpcerts.env["GOOGLE_OAUTH_ACCESS_TOKEN"]
+    assert_mentions(gcpcerts.error("audit"), "GOOGLE_CREDENTIALS", "USER_PROJECT_OVERRIDE")
+    del gcpcerts.env["GOOGLE_PROJECT"]
+    assert_mentions(gcpcerts.error("audit"), "--project", "GOOGLE_PROJECT")
+
+
+def test_a_server_that_echoes_the_token_does_not_get_it_printed(gcpcerts, emulator):
+    emulator.fault("error", status=400, echo=True)
+    assert "[secret]" in gcpcerts.error("audit")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["audit", "--project", "My Project"], "gcloud projects list"),
+        (["audit", "--project", "a,b"], "its own --project"),
+        (["audit", "--project", ""], "not a project id"),
+        (["audit", "--endpoint", ""], "--endpoint"),
+        (["audit", "--endpoint", "127.0.0.1:1"], "--endpoint is not a plain URL"),
+        (["audit", "--days", "-1"], "whole number"),
+        (["audit", "--trusted-roots", "absent.pem"], "--trusted-roots: cannot read absent.pem"),
+        (["adopt", "--label", "team"], "team=web"),
+    ],
+)
+def test_a_wrong_flag_is_named_before_any_call(gcpcerts, emulator, arguments, words):
+    assert words in gcpcerts.error(*arguments)
+    assert emulator.calls() == []
+
+
+def test_roots_may_be_saved_in_any_usual_way_but_must_be_certificates(gcpcerts, project):
+    project.upload("www", location="us-central1")
+    strictly = ("audit", "--fail-on", "warning", "--trusted-roots")
+    bundle = f"# Our roots\n{pki.authority('Other Root').leaf}\n{pki.authority().leaf}"
+
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        shown = gcpcerts.run(*strictly, gcpcerts.file("roots.pem", bundle, encoding, "\r\n"))
+        assert "0 errors, 0 warnings" in shown.stdout
+    for wrong in ("\n", "not PEM", pki.pair().key, bundle + pki.pair().key):
+        error = gcpcerts.error(*strictly, gcpcerts.file("roots.pem", wrong))
+        assert error.startswith("error: --trusted-roots")
+        assert "state" not in error and "field" not in error
+
+
+def test_a_closed_pipe_is_quiet_and_keeps_the_verdict(gcpcerts, project):
+    project.upload("www")
+    reader, writer = os.pipe()
+    os.close(reader)
+
+    done = gcpcerts.run("audit", "--fail-on", "warning", stdout=writer, code=1)
+
+    os.close(writer)
+    assert done.stderr == ""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's /dev/full")
+def test_a_full_disk_is_an_error(gcpcerts):
+    with open("/dev/full", "w") as full:
+        assert "cannot write" in gcpcerts.run("adopt", stdout=full, code=2).stderr
