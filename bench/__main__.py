@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import footprint, pem, polling, quota, scale
+from bench import command, footprint, pem, polling, quota, scale
 from bench.lab import ROOT, Lab, open_lab
 from bench.report import Target, table
 
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[Lab], list[Target]]] = {
     "polling": polling.run,
     "pem": pem.run,
     "quota": quota.run,
+    "command": command.run,
 }
 
 
@@ -28,14 +29,14 @@ def main() -> None:
         nargs="+",
         type=positive,
         default=[1, 100, 1000],
-        help="numbers of certificates, up to 1000; the quota part creates the largest",
+        help="numbers of certificates, up to 1000; the quota and command parts use the largest",
     )
     parser.add_argument("--repeats", type=positive, default=3, help="runs behind each median")
     parser.add_argument(
         "--binaries",
         type=Path,
         default=ROOT / "target/release",
-        help="the folder with the plugin and the emulator",
+        help="the folder with the plugin, the emulator and the command",
     )
     options = parser.parse_args()
     if sys.platform != "linux":

@@ -33,6 +33,13 @@ class Emulator:
         }
         self._call("PATCH", "settings", settings)
 
+    def create(self, path: str, body: object) -> None:
+        """Creates an object at once, in a call that is not logged."""
+        self._call("POST", f"direct/v1/{path}", body)
+
+    def attach(self, name: str) -> None:
+        self._call("POST", f"attach/{name}", {})
+
     def take_calls(self, project: str) -> list[Call]:
         """The calls for `project` since the last time that this was asked."""
         requests = self._call("GET", f"requests?project={project}")["requests"]
