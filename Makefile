@@ -102,7 +102,7 @@ fuzz: $(CARGO_FUZZ) ## [FUZZ_SECONDS=60]: run each fuzz target for that long
 		cargo fuzz run --sanitizer none "$$target" -- -max_total_time=$(FUZZ_SECONDS); \
 	done
 
-bench: release $(PULUMI) $(PYTHON_TOOLS) ## [ARGS=...]: run the benchmarks on a release build
+bench: release $(PULUMI) $(GCLOUD) $(PYTHON_TOOLS) ## [ARGS=...]: run the benchmarks on a release build
 	python -m bench $(ARGS)
 
 licences: $(CARGO_DENY) ## Check the licences and sources of the Rust dependencies
