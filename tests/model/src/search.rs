@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::life::{Script, Step, Weather};
+use crate::life::{Conditions, Script, Step};
 use crate::oracle::{Journal, Rule, Violation};
-use crate::world::Climate;
+use crate::world::Setup;
 
 /// A life cycle that breaks a rule.
 pub struct Counterexample {
@@ -20,11 +20,11 @@ pub type Tally = BTreeMap<&'static str, u64>;
 pub fn explore(seed: u64, tally: &mut Tally) -> Result<(), Counterexample> {
     let script = Script::generate(seed);
     let journal = script.run(Journal::default());
-    let mut pages = journal.pages();
-    for (event, count) in &pages.tally {
+    let mut record = journal.record();
+    for (event, count) in &record.tally {
         *tally.entry(event).or_default() += count;
     }
-    pages
+    record
         .violation
         .take()
         .map_or(Ok(()), |violation| Err(Counterexample { script, violation }.shrunk()))
@@ -33,7 +33,7 @@ pub fn explore(seed: u64, tally: &mut Tally) -> Result<(), Counterexample> {
 impl Counterexample {
     /// Every call and request, up to the broken rule.
     pub fn transcript(&self) -> String {
-        self.script.run(Journal::transcribed()).pages().transcript.join("\n")
+        self.script.run(Journal::transcribed()).record().transcript.join("\n")
     }
 
     fn shrunk(mut self) -> Self {
@@ -56,19 +56,19 @@ impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { script, violation: Violation { rule, detail } } = self;
         writeln!(f, "Seed {} breaks {rule:?}: {detail}", script.seed)?;
-        if script.climate != Climate::MILD {
-            writeln!(f, "  {:?}", script.climate)?;
+        if script.setup != Setup::SIMPLE {
+            writeln!(f, "  {:?}", script.setup)?;
         }
-        let fair = format!("({:?})", Weather::default());
+        let no_faults = format!("({:?})", Conditions::default());
         for step in &script.steps {
-            writeln!(f, "  {}", format!("{step:?}").replace(&fair, ""))?;
+            writeln!(f, "  {}", format!("{step:?}").replace(&no_faults, ""))?;
         }
         write!(f, "Replay: cargo run -p gcpcerts-model -- --replay {}", script.seed)
     }
 }
 
 fn breaks(script: &Script, rule: Rule) -> Option<Violation> {
-    script.run(Journal::default()).pages().violation.take().filter(|found| found.rule == rule)
+    script.run(Journal::default()).record().violation.take().filter(|found| found.rule == rule)
 }
 
 /// Scripts with less in them than `script`, the boldest cuts first.
@@ -81,37 +81,37 @@ fn simpler(script: &Script) -> impl Iterator<Item = Script> {
         shorter.steps.drain(cut);
         shorter
     });
-    let milder = (script.climate != Climate::MILD)
-        .then(|| Script { climate: Climate::MILD, ..script.clone() });
-    let calmer = script.steps.iter().enumerate().flat_map(move |(at, step)| {
-        calmer(step).into_iter().map(move |step| {
-            let mut calmer = script.clone();
-            calmer.steps[at] = step;
-            calmer
+    let simple_setup =
+        (script.setup != Setup::SIMPLE).then(|| Script { setup: Setup::SIMPLE, ..script.clone() });
+    let with_less = script.steps.iter().enumerate().flat_map(move |(at, step)| {
+        with_less(step).into_iter().map(move |step| {
+            let mut with_less = script.clone();
+            with_less.steps[at] = step;
+            with_less
         })
     });
-    shorter.chain(milder).chain(calmer)
+    shorter.chain(simple_setup).chain(with_less)
 }
 
 /// The step with one thing less going wrong, in each possible way.
-fn calmer(step: &Step) -> Vec<Step> {
-    let (command, weather): (fn(Weather) -> Step, _) = match step {
-        Step::Preview(weather) => (Step::Preview, weather),
-        Step::Up(weather) => (Step::Up, weather),
-        Step::Refresh(weather) => (Step::Refresh, weather),
-        Step::Destroy(weather) => (Step::Destroy, weather),
-        Step::Settle(weather) => (Step::Settle, weather),
+fn with_less(step: &Step) -> Vec<Step> {
+    let (command, conditions): (fn(Conditions) -> Step, _) = match step {
+        Step::Preview(conditions) => (Step::Preview, conditions),
+        Step::Up(conditions) => (Step::Up, conditions),
+        Step::Refresh(conditions) => (Step::Refresh, conditions),
+        Step::Destroy(conditions) => (Step::Destroy, conditions),
+        Step::Settle(conditions) => (Step::Settle, conditions),
         _ => return Vec::new(),
     };
-    let mut calmer = vec![
-        Weather { timeout_s: None, ..weather.clone() },
-        Weather { cancel_ms: None, ..weather.clone() },
-        Weather { stalls_issuance: false, ..weather.clone() },
+    let mut with_less = vec![
+        Conditions { timeout_s: None, ..conditions.clone() },
+        Conditions { cancel_ms: None, ..conditions.clone() },
+        Conditions { stalls_issuance: false, ..conditions.clone() },
     ];
-    for at in 0..weather.troubles.len() {
-        let mut fewer = weather.clone();
-        fewer.troubles.remove(at);
-        calmer.push(fewer);
+    for at in 0..conditions.faults.len() {
+        let mut fewer = conditions.clone();
+        fewer.faults.remove(at);
+        with_less.push(fewer);
     }
-    calmer.into_iter().filter(|calmer| calmer != weather).map(command).collect()
+    with_less.into_iter().filter(|with_less| with_less != conditions).map(command).collect()
 }

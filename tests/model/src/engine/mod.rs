@@ -71,7 +71,7 @@ impl State {
 
     /// The ids under which an object has been ours, with the project as a number.
     pub fn claims(&self) -> impl Iterator<Item = String> {
-        self.all().filter(|it| !it.known.is_stillborn).map(|it| Meaning::of_id(&it.stored.id))
+        self.all().filter(|it| !it.known.was_never_created).map(|it| Meaning::of_id(&it.stored.id))
     }
 
     /// Puts `new` in the place of `old`, or drops `old`.

@@ -10,7 +10,7 @@ use crate::engine::{Failure, Run};
 use crate::oracle::{Op, Oracle, Rule, objects};
 use crate::plugin::{Host, Mode};
 use crate::program::Slot;
-use crate::world::{Network, Trouble};
+use crate::world::{Network, PlannedFault};
 
 /// Lets the quota recover, and every operation end that does not hang.
 const BETWEEN_COMMANDS: Duration = Duration::from_secs(61);
@@ -27,8 +27,8 @@ pub enum Command {
 
 /// What goes wrong during one command.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Weather {
-    pub troubles: Vec<Trouble>,
+pub struct Conditions {
+    pub faults: Vec<PlannedFault>,
     /// `customTimeouts` on every resource.
     pub timeout_s: Option<u16>,
     /// When the user presses Ctrl-C.
@@ -43,28 +43,28 @@ pub struct Outcome {
     pub failures: Vec<Failure>,
 }
 
-impl Weather {
+impl Conditions {
     /// Whether a call must get over it by itself. A longer run of failures is an outage.
-    fn is_bearable(&self) -> bool {
+    fn is_recoverable(&self) -> bool {
         self.cancel_ms.is_none()
-            && self.troubles.iter().all(|trouble| trouble.mishap.is_transient())
-            && self.troubles.iter().map(|trouble| trouble.times).sum::<u8>() <= 6
+            && self.faults.iter().all(|fault| fault.kind.is_transient())
+            && self.faults.iter().map(|fault| fault.times).sum::<u8>() <= 6
     }
 }
 
 impl Life {
-    pub(super) async fn run(&mut self, command: Command, weather: &Weather) -> Outcome {
+    pub(super) async fn run(&mut self, command: Command, conditions: &Conditions) -> Outcome {
         let (cloud, journal) = (self.cloud.clone(), self.journal.clone());
         journal.count("command");
         let may_write = matches!(command, Command::Up | Command::Destroy);
         let unserved = may_write.then(|| objects::unserved(&cloud.objects()));
-        let (claims, troubles) = (self.state.claims().collect(), weather.troubles.clone());
-        let network = Arc::new(Network::new(cloud.clone(), journal.clone(), claims, troubles));
+        let (claims, faults) = (self.state.claims().collect(), conditions.faults.clone());
+        let network = Arc::new(Network::new(cloud.clone(), journal.clone(), claims, faults));
 
-        cloud.stall_issuance(weather.stalls_issuance);
-        let outcome = self.drive(&command, weather, network.clone()).await;
+        cloud.stall_issuance(conditions.stalls_issuance);
+        let outcome = self.drive(&command, conditions, network.clone()).await;
         self.has_failed_write |= may_write && !outcome.has_succeeded;
-        self.audit_refusals(&outcome, weather);
+        self.audit_refusals(&outcome, conditions);
         self.audit_traffic(&network, may_write);
         let objects = cloud.objects();
         objects::audit(&journal, &cloud, &objects, &self.state);
@@ -81,20 +81,20 @@ impl Life {
     async fn drive(
         &mut self,
         command: &Command,
-        weather: &Weather,
+        conditions: &Conditions,
         network: Arc<Network>,
     ) -> Outcome {
-        let (program, climate) = (&self.program, self.cloud.climate);
+        let (program, setup) = (&self.program, self.cloud.setup);
         let is_from_state = matches!(command, Command::Refresh | Command::Destroy);
         let mut config = if is_from_state { self.state.config } else { program.config }.to_json();
-        config["requestsPerMinute"] = climate.pace.into();
+        config["requestsPerMinute"] = setup.pace.into();
         let host = Host::start(config, network, self.journal.clone()).await;
         let preview = matches!(command, Command::Preview);
         let run = Run {
             host: &host,
             oracle: Oracle { journal: &self.journal, cloud: &self.cloud },
-            mode: Mode { preview, timeout: weather.timeout_s.unwrap_or_default().into() },
-            parallel: climate.parallel,
+            mode: Mode { preview, timeout: conditions.timeout_s.unwrap_or_default().into() },
+            parallel: setup.parallel,
             state: if preview { self.state.clone() } else { std::mem::take(&mut self.state) }
                 .into(),
             is_stopping: false.into(),
@@ -111,8 +111,8 @@ impl Life {
                 }
             }
         };
-        let patience = async {
-            let Some(ms) = weather.cancel_ms else { return sleep(EVENTUALLY).await };
+        let deadline = async {
+            let Some(ms) = conditions.cancel_ms else { return sleep(EVENTUALLY).await };
             sleep(Duration::from_millis(ms.into())).await;
             run.is_stopping.set(true);
             self.journal.count("cancel");
@@ -122,7 +122,7 @@ impl Life {
         let has_ended = tokio::select! {
             biased;
             () = work => true,
-            () = patience => false,
+            () = deadline => false,
         };
         self.journal.require(has_ended, Rule::CommandsEnd, || "a call does not return".into());
         let Run { state, is_stopping, changes, failures, .. } = run;
@@ -133,9 +133,9 @@ impl Life {
         Outcome { has_succeeded: !is_stopping.get(), changes, failures }
     }
 
-    fn audit_refusals(&self, outcome: &Outcome, weather: &Weather) {
+    fn audit_refusals(&self, outcome: &Outcome, conditions: &Conditions) {
         for failure in &outcome.failures {
-            let is_judged = weather.is_bearable() && matches!(failure.call, "Check" | "Diff");
+            let is_judged = conditions.is_recoverable() && matches!(failure.call, "Check" | "Diff");
             let is_right = failure.remedy.is_some();
             self.journal.count(if is_right {
                 "failure: a right refusal"

@@ -1,13 +1,13 @@
 //! Makes up life cycles.
 //!
-//! Each one dwells on a few resources, choices and mishaps, since faults of logic show where steps
+//! Each one dwells on a few resources, choices and faults, since errors of logic show where steps
 //! meet: an edit of what was just ignored, or a failure of the write that mends another.
 
 use fastrand::Rng;
 
-use super::{Script, Step, Weather};
+use super::{Conditions, Script, Step};
 use crate::program::{Choice, DEFAULT_LABELS, Kind, NARROW_CHAIN, Program, Slot};
-use crate::world::{Climate, Meddling, Mishap, OUTSIDE_LABELS, Target, Trouble};
+use crate::world::{FaultKind, OUTSIDE_LABELS, OutsideChange, PlannedFault, Setup, Target};
 
 /// How many fixed names each slot's edits choose from.
 pub const FIXED_NAMES: u8 = 2;
@@ -17,37 +17,37 @@ const OPTIONS: u8 = 12;
 /// The percentage of steps that edit the program's resources or its configuration.
 const EDITS: u8 = 42;
 
-const TRANSIENT: [Mishap; 6] = [
-    Mishap::Unavailable,
-    Mishap::RateLimited { retry_after: None },
-    Mishap::RateLimited { retry_after: Some(7) },
-    Mishap::Dropped,
-    Mishap::Slow,
-    Mishap::StaleEtag,
+const TRANSIENT: [FaultKind; 6] = [
+    FaultKind::Unavailable,
+    FaultKind::RateLimited { retry_after: None },
+    FaultKind::RateLimited { retry_after: Some(7) },
+    FaultKind::Dropped,
+    FaultKind::Slow,
+    FaultKind::StaleEtag,
 ];
-const REFUSALS: [Mishap; 5] = [
-    Mishap::Denied,
-    Mishap::QuotaExhausted,
-    Mishap::Redirect,
-    Mishap::Echo { status: 400 },
-    Mishap::Echo { status: 500 },
+const REFUSALS: [FaultKind; 5] = [
+    FaultKind::Denied,
+    FaultKind::QuotaExhausted,
+    FaultKind::Redirect,
+    FaultKind::Echo { status: 400 },
+    FaultKind::Echo { status: 500 },
 ];
-const OF_WRITES: [Mishap; 7] = [
-    Mishap::LostReply { status: None },
-    Mishap::LostReply { status: Some(503) },
-    Mishap::LateReply,
-    Mishap::FailedOperation { applied: false },
-    Mishap::FailedOperation { applied: true },
-    Mishap::HungOperation,
-    Mishap::LostRace,
+const OF_WRITES: [FaultKind; 7] = [
+    FaultKind::LostReply { status: None },
+    FaultKind::LostReply { status: Some(503) },
+    FaultKind::LateReply,
+    FaultKind::FailedOperation { applied: false },
+    FaultKind::FailedOperation { applied: true },
+    FaultKind::HungOperation,
+    FaultKind::LostRace,
 ];
 
 struct Generator {
     rng: Rng,
     /// The slots that this life cycle declares and removes.
-    cast: Vec<Slot>,
+    members: Vec<Slot>,
     favourite_choices: Vec<Choice>,
-    favourite_mishap: Mishap,
+    favourite_fault: FaultKind,
     /// The program so far, so that steps fall on resources that are in it.
     program: Program,
 }
@@ -58,7 +58,7 @@ impl Script {
     pub fn generate(seed: u64) -> Self {
         // Forked, so that neighbouring seeds do not open alike.
         let mut generator = Generator::new(Rng::with_seed(seed).fork());
-        let mut steps: Vec<_> = generator.cast.iter().copied().map(Step::Declare).collect();
+        let mut steps: Vec<_> = generator.members.iter().copied().map(Step::Declare).collect();
         // A replacement waits only for a managed certificate, which edits alone seldom bring about.
         if generator.program.slots().contains(&Slot::Cert0) && generator.rng.bool() {
             steps.push(generator.follow(Step::Edit(Slot::Cert0, Choice::Source, 1)));
@@ -66,22 +66,22 @@ impl Script {
         }
         while steps.len() < Self::STEPS - 1 {
             let step = match steps.last() {
-                _ if steps.len() < generator.cast.len() + 4 => generator.step(EDITS),
-                _ if steps.len() == generator.cast.len() + 4 => {
-                    Step::Up(generator.weather_of_writes())
+                _ if steps.len() < generator.members.len() + 4 => generator.step(EDITS),
+                _ if steps.len() == generator.members.len() + 4 => {
+                    Step::Up(generator.write_conditions())
                 }
                 // People refresh when an `up` has gone wrong.
-                Some(Step::Up(weather))
-                    if *weather != Weather::default() && generator.rng.u8(..3) == 0 =>
+                Some(Step::Up(conditions))
+                    if *conditions != Conditions::default() && generator.rng.u8(..3) == 0 =>
                 {
-                    Step::Refresh(Weather::default())
+                    Step::Refresh(Conditions::default())
                 }
                 _ => generator.step(100),
             };
             steps.push(step);
         }
-        steps.push(Step::Settle(Weather::default()));
-        Self { seed, climate: generator.climate(), steps }
+        steps.push(Step::Settle(Conditions::default()));
+        Self { seed, setup: generator.setup(), steps }
     }
 }
 
@@ -89,31 +89,31 @@ impl Generator {
     fn new(mut rng: Rng) -> Self {
         use Slot::*;
         // Listings need more than three objects of one collection.
-        let crowd = [Cert0, Cert1, Cert2, Cert3, Cert4, Cert5, Entry0];
-        let leads = [
+        let many = [Cert0, Cert1, Cert2, Cert3, Cert4, Cert5, Entry0];
+        let candidates = [
             Entry0, Entry0, Entry1, Cert0, Cert0, Cert2, Cert2, Trust, Trust, Issuance, Auth1, Map0,
         ];
-        let cast = match rng.u8(..8) {
-            0 => crowd.to_vec(),
-            1 | 2 => rng.choose_multiple(leads, 2),
-            _ => rng.choose_multiple(leads, 1),
+        let members = match rng.u8(..8) {
+            0 => many.to_vec(),
+            1 | 2 => rng.choose_multiple(candidates, 2),
+            _ => rng.choose_multiple(candidates, 1),
         };
         let mut program = Program::default();
-        program.wanted.extend(&cast);
+        program.wanted.extend(&members);
         let choices = program.slots().into_iter().flat_map(Slot::choices);
         let mut favourite_choices = rng.choose_multiple(choices, 3);
         let far_reaching = [Choice::Name, Choice::Ignore, Choice::Source, Choice::Chain];
         favourite_choices.extend(far_reaching.into_iter().filter(|_| rng.bool()));
-        let mishaps = [&TRANSIENT[..], &REFUSALS, &OF_WRITES, &OF_WRITES].concat();
-        let favourite_mishap = match cast.contains(&Trust) && rng.bool() {
-            true => Mishap::StaleEtag,
-            false => mishaps[rng.usize(..mishaps.len())],
+        let kinds = [&TRANSIENT[..], &REFUSALS, &OF_WRITES, &OF_WRITES].concat();
+        let favourite_fault = match members.contains(&Trust) && rng.bool() {
+            true => FaultKind::StaleEtag,
+            false => kinds[rng.usize(..kinds.len())],
         };
-        Self { rng, cast, favourite_choices, favourite_mishap, program }
+        Self { rng, members, favourite_choices, favourite_fault, program }
     }
 
-    fn climate(&mut self) -> Climate {
-        Climate {
+    fn setup(&mut self) -> Setup {
+        Setup {
             latency_ms: self.one_of(&[0, 0, 40]),
             operation_ms: self.one_of(&[50, 50, 50, 1000, 1000, 5000, 30_000]),
             issue_after_ms: self.one_of(&[500, 10_000, 100_000]),
@@ -128,8 +128,9 @@ impl Generator {
     /// A step from the first `share` percent of the table.
     fn step(&mut self, share: u8) -> Step {
         let mut slots = Vec::from_iter(self.program.slots());
-        slots.extend(&self.cast);
-        let (slot, member) = (self.one_of(&slots), self.cast[self.rng.usize(..self.cast.len())]);
+        slots.extend(&self.members);
+        let (slot, member) =
+            (self.one_of(&slots), self.members[self.rng.usize(..self.members.len())]);
         let step = match self.rng.u8(..share) {
             0..30 => self.edit(slot),
             30..40 => Step::Respell(slot, self.rng.u16(..)),
@@ -139,15 +140,15 @@ impl Generator {
             },
             EDITS..45 => Step::Declare(member),
             45..46 => Step::Remove(member),
-            46..56 => Step::Meddle(slot, self.meddling(slot)),
-            56..59 => Step::Squat(slot),
+            46..56 => Step::ChangeOutside(slot, self.outside_change(slot)),
+            56..59 => Step::TakeName(slot),
             59..61 => Step::Release,
-            61..64 => Step::Preview(self.weather_of_reads()),
-            64..85 => Step::Up(self.weather_of_writes()),
-            85..92 => Step::Refresh(self.weather_of_reads()),
-            92..93 => Step::Destroy(self.weather_of_writes()),
+            61..64 => Step::Preview(self.read_conditions()),
+            64..85 => Step::Up(self.write_conditions()),
+            85..92 => Step::Refresh(self.read_conditions()),
+            92..93 => Step::Destroy(self.write_conditions()),
             93..96 => Step::Import(slot),
-            _ => Step::Settle(self.breeze()),
+            _ => Step::Settle(self.transient_faults()),
         };
         self.follow(step)
     }
@@ -179,53 +180,53 @@ impl Generator {
         Step::Edit(slot, choice, self.rng.u8(..=highest))
     }
 
-    fn meddling(&mut self, slot: Slot) -> Meddling {
+    fn outside_change(&mut self, slot: Slot) -> OutsideChange {
         use Choice::*;
         let settable =
             [Description, Chain, Anchors, Intermediates, Spiffe, Allowlist, Certificates];
         let mut choices = slot.choices();
         choices.retain(|choice| settable.contains(choice));
         match (self.rng.u8(..10), slot.kind()) {
-            (0..2, _) => Meddling::Delete,
-            (2, Kind::Certificate) => Meddling::FailIssuance,
-            (2, Kind::CertificateMap) => Meddling::Attach,
+            (0..2, _) => OutsideChange::Delete,
+            (2, Kind::Certificate) => OutsideChange::FailIssuance,
+            (2, Kind::CertificateMap) => OutsideChange::Attach,
             (2..6, _) => {
-                let value = self.one_of(&[None, Some("web"), Some("meddled")]);
-                Meddling::Label(self.one_of(&OUTSIDE_LABELS), value)
+                let value = self.one_of(&[None, Some("web"), Some("changed")]);
+                OutsideChange::Label(self.one_of(&OUTSIDE_LABELS), value)
             }
-            _ => Meddling::Set(self.one_of(&choices), self.rng.u8(..NARROW_CHAIN)),
+            _ => OutsideChange::Set(self.one_of(&choices), self.rng.u8(..NARROW_CHAIN)),
         }
     }
 
-    fn weather_of_reads(&mut self) -> Weather {
-        let mut weather = Weather::default();
+    fn read_conditions(&mut self) -> Conditions {
+        let mut conditions = Conditions::default();
         if self.rng.u8(..3) == 0 {
-            let (mishaps, times) = (self.one_of(&[&TRANSIENT[..], &REFUSALS]), self.times());
+            let (kinds, times) = (self.one_of(&[&TRANSIENT[..], &REFUSALS]), self.times());
             let target = self.one_of(&[Target::Any, Target::Any, Target::List]);
-            weather.troubles.push(Trouble { target, ..self.trouble(mishaps, times) });
-            weather.cancel_ms = self.cancel_ms();
+            conditions.faults.push(PlannedFault { target, ..self.fault(kinds, times) });
+            conditions.cancel_ms = self.cancel_ms();
         }
-        weather
+        conditions
     }
 
-    fn weather_of_writes(&mut self) -> Weather {
+    fn write_conditions(&mut self) -> Conditions {
         if self.rng.bool() {
-            return Weather::default();
+            return Conditions::default();
         }
-        let mut troubles = Vec::new();
+        let mut faults = Vec::new();
         for _ in 0..self.rng.u8(..=3) {
-            let favourite = [self.favourite_mishap];
-            let mishaps =
+            let favourite = [self.favourite_fault];
+            let kinds =
                 self.one_of(&[&TRANSIENT[..], &REFUSALS, &OF_WRITES, &favourite, &favourite]);
             let times = self.times();
-            troubles.push(self.trouble(mishaps, times));
+            faults.push(self.fault(kinds, times));
         }
-        let hangs = troubles.iter().any(|trouble| trouble.mishap == Mishap::HungOperation);
+        let hangs = faults.iter().any(|fault| fault.kind == FaultKind::HungOperation);
         // Waiting out the default time-out takes 250 polls, so few hangs do.
         let is_timed = self.rng.u8(..20) < if hangs { 19 } else { 4 };
         let timeout_s = is_timed.then(|| self.one_of(&[1, 4, 45]));
-        Weather {
-            troubles,
+        Conditions {
+            faults,
             timeout_s,
             cancel_ms: self.cancel_ms(),
             stalls_issuance: self.rng.bool(),
@@ -243,20 +244,20 @@ impl Generator {
     }
 
     /// No more than a command must get over.
-    fn breeze(&mut self) -> Weather {
+    fn transient_faults(&mut self) -> Conditions {
         let times = self.rng.u8(1..=3);
-        let troubles = (0..self.rng.u8(..=2)).map(|_| self.trouble(&TRANSIENT, times)).collect();
-        Weather { troubles, ..Weather::default() }
+        let faults = (0..self.rng.u8(..=2)).map(|_| self.fault(&TRANSIENT, times)).collect();
+        Conditions { faults, ..Conditions::default() }
     }
 
-    fn trouble(&mut self, mishaps: &[Mishap], times: u8) -> Trouble {
+    fn fault(&mut self, kinds: &[FaultKind], times: u8) -> PlannedFault {
         use Target::*;
-        let mishap = self.one_of(mishaps);
-        let needs_write = OF_WRITES.contains(&mishap) || mishap == Mishap::StaleEtag;
+        let kind = self.one_of(kinds);
+        let needs_write = OF_WRITES.contains(&kind) || kind == FaultKind::StaleEtag;
         let target = if needs_write { Write } else { self.one_of(&[Any, Write, Poll, List, Get]) };
-        let is_choosy = matches!(mishap, Mishap::StaleEtag | Mishap::LostRace);
-        let skip = if is_choosy { 0 } else { self.one_of(&[0, 0, 0, 1, 1, 2, 4]) };
-        Trouble { mishap, target, skip, times }
+        let is_rare = matches!(kind, FaultKind::StaleEtag | FaultKind::LostRace);
+        let skip = if is_rare { 0 } else { self.one_of(&[0, 0, 0, 1, 1, 2, 4]) };
+        PlannedFault { kind, target, skip, times }
     }
 
     fn one_of<T: Copy>(&mut self, options: &[T]) -> T {

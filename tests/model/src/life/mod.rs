@@ -1,4 +1,4 @@
-//! One life cycle: a stack taken through a list of steps, under the oracle's eye.
+//! One life cycle: a stack taken through a list of steps, and judged by the oracle.
 
 mod command;
 mod generate;
@@ -7,18 +7,18 @@ mod settle;
 use std::sync::Arc;
 
 use self::command::Command;
-pub use self::command::Weather;
+pub use self::command::Conditions;
 use crate::engine::State;
 use crate::oracle::{Journal, objects};
 use crate::program::{Choice, Config, Declaration, Program, Slot};
-use crate::world::{Climate, Cloud, Meddling};
+use crate::world::{Cloud, OutsideChange, Setup};
 
 /// Any sublist of the steps is a script too: a step that does not apply does nothing.
 #[derive(Clone)]
 pub struct Script {
     /// Of generated names and of the provider's jitter.
     pub seed: u64,
-    pub climate: Climate,
+    pub setup: Setup,
     pub steps: Vec<Step>,
 }
 
@@ -33,19 +33,19 @@ pub enum Step {
         default_labels: usize,
         spelling: u16,
     },
-    Meddle(Slot, Meddling),
+    ChangeOutside(Slot, OutsideChange),
     /// Someone else takes the slot's fixed name.
-    Squat(Slot),
+    TakeName(Slot),
     /// Operations that hang come to their end, and stalled certificates are issued.
     Release,
-    Preview(Weather),
-    Up(Weather),
-    Refresh(Weather),
-    Destroy(Weather),
+    Preview(Conditions),
+    Up(Conditions),
+    Refresh(Conditions),
+    Destroy(Conditions),
     /// Imports the slot's object afresh, or the one that someone else made under its name.
     Import(Slot),
     /// Faults stop, short of transient ones, and `up` must converge.
-    Settle(Weather),
+    Settle(Conditions),
 }
 
 struct Life {
@@ -69,9 +69,9 @@ impl Script {
         let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime = runtime.enable_time().start_paused(true).build().expect("a plain runtime");
         runtime.block_on(async {
-            let mut life = Life::new(self.climate, journal.clone());
+            let mut life = Life::new(self.setup, journal.clone());
             for step in &self.steps {
-                if journal.pages().violation.is_none() {
+                if journal.record().violation.is_none() {
                     journal.note(|| format!("{step:?}"));
                     life.take(step).await;
                 }
@@ -82,10 +82,12 @@ impl Script {
 }
 
 impl Life {
-    fn new(climate: Climate, journal: Arc<Journal>) -> Self {
-        let (cloud, state) = (Arc::new(Cloud::new(climate)), State::default());
+    fn new(setup: Setup, journal: Arc<Journal>) -> Self {
+        let (cloud, state) = (Arc::new(Cloud::new(setup)), State::default());
         for slot in [Slot::Map0, Slot::Cert0] {
-            cloud.squat(&Declaration::new(slot), "bystander", &state).expect("the name is free");
+            cloud
+                .take_name(&Declaration::new(slot), "bystander", &state)
+                .expect("the name is free");
         }
         let (program, names_used) = (Program::default(), generate::FIXED_NAMES);
         let (has_failed_write, needs_refresh) = (false, false);
@@ -105,26 +107,26 @@ impl Life {
             Step::Configure { default_labels, spelling } => {
                 self.edit().config = Config { default_labels, spelling };
             }
-            Step::Meddle(slot, meddling) => {
-                if self.cloud.meddle(slot, meddling, &self.state).is_some() {
+            Step::ChangeOutside(slot, change) => {
+                if self.cloud.change_outside(slot, change, &self.state).is_some() {
                     self.journal.count("outside change");
                     self.needs_refresh = true;
                 }
             }
-            Step::Squat(slot) => self.squat(slot),
+            Step::TakeName(slot) => self.take_name(slot),
             Step::Release => {
                 self.cloud.release();
                 objects::audit(&self.journal, &self.cloud, &self.cloud.objects(), &self.state);
             }
-            Step::Preview(ref weather) => _ = self.run(Command::Preview, weather).await,
-            Step::Up(ref weather) => _ = self.run(Command::Up, weather).await,
-            Step::Refresh(ref weather) => _ = self.run(Command::Refresh, weather).await,
-            Step::Destroy(ref weather) => {
-                let has_failed = !self.run(Command::Destroy, weather).await.has_succeeded;
+            Step::Preview(ref conditions) => _ = self.run(Command::Preview, conditions).await,
+            Step::Up(ref conditions) => _ = self.run(Command::Up, conditions).await,
+            Step::Refresh(ref conditions) => _ = self.run(Command::Refresh, conditions).await,
+            Step::Destroy(ref conditions) => {
+                let has_failed = !self.run(Command::Destroy, conditions).await.has_succeeded;
                 self.needs_refresh |= has_failed;
             }
             Step::Import(slot) => _ = self.import(slot).await,
-            Step::Settle(ref weather) => self.settle(weather).await,
+            Step::Settle(ref conditions) => self.settle(conditions).await,
         }
     }
 
@@ -138,10 +140,10 @@ impl Life {
         self.state.superseded.iter().any(|resource| resource.slot == slot)
     }
 
-    fn squat(&self, slot: Slot) {
+    fn take_name(&self, slot: Slot) {
         let name = self.program.declaration(slot).fixed_name();
         if name
-            .and_then(|name| self.cloud.squat(&Declaration::new(slot), &name, &self.state))
+            .and_then(|name| self.cloud.take_name(&Declaration::new(slot), &name, &self.state))
             .is_some()
         {
             self.journal.count("name taken");
@@ -161,6 +163,6 @@ impl Life {
         };
         let Some(id) = id else { return false };
         self.needs_refresh |= self.has_failed_write;
-        self.run(Command::Import(slot, id), &Weather::default()).await.has_succeeded
+        self.run(Command::Import(slot, id), &Conditions::default()).await.has_succeeded
     }
 }

@@ -3,7 +3,7 @@
 //! A refresh comes first only if there may be drift that `up` would not see. The provider may
 //! still refuse the program, if the oracle can confirm its reason. The user then takes the remedy.
 
-use super::{Command, Life, Weather};
+use super::{Command, Conditions, Life};
 use crate::engine::Failure;
 use crate::oracle::{Remedy, Rule};
 use crate::program::{Choice, NARROW_CHAIN, Slot};
@@ -12,31 +12,31 @@ use crate::program::{Choice, NARROW_CHAIN, Slot};
 const MOST_REMEDIES: usize = 30;
 
 impl Life {
-    pub(super) async fn settle(&mut self, weather: &Weather) {
+    pub(super) async fn settle(&mut self, conditions: &Conditions) {
         self.cloud.release();
-        self.cloud.vacate();
+        self.cloud.drop_outside_references();
         let journal = self.journal.clone();
         let require = |holds, detail: String| journal.require(holds, Rule::UpConverges, || detail);
         if self.needs_refresh {
             journal.note(|| "  refresh".into());
-            let failures = self.run(Command::Refresh, weather).await.failures;
+            let failures = self.run(Command::Refresh, conditions).await.failures;
             require(failures.is_empty(), format!("the refresh fails: {failures:?}"));
         }
         for remedies in 0.. {
             journal.note(|| "  up".into());
-            let failures = self.run(Command::Up, weather).await.failures;
-            let is_mendable = failures.iter().all(|failure| failure.remedy.is_some());
-            require(is_mendable && remedies < MOST_REMEDIES, format!("up fails: {failures:?}"));
-            if failures.is_empty() || journal.pages().violation.is_some() {
+            let failures = self.run(Command::Up, conditions).await.failures;
+            let has_remedies = failures.iter().all(|failure| failure.remedy.is_some());
+            require(has_remedies && remedies < MOST_REMEDIES, format!("up fails: {failures:?}"));
+            if failures.is_empty() || journal.record().violation.is_some() {
                 break;
             }
             for failure in failures {
-                self.mend(&failure).await;
+                self.apply_remedy(&failure).await;
             }
         }
 
         journal.note(|| "  preview".into());
-        let preview = self.run(Command::Preview, &Weather::default()).await;
+        let preview = self.run(Command::Preview, &Conditions::default()).await;
         let (changes, failures) = (preview.changes, preview.failures);
         let is_clean = changes.is_empty() && failures.is_empty();
         require(is_clean, format!("the preview after up shows {changes:?} {failures:?}"));
@@ -52,7 +52,7 @@ impl Life {
         (self.has_failed_write, self.needs_refresh) = (false, false);
     }
 
-    async fn mend(&mut self, &Failure { slot, remedy, .. }: &Failure) {
+    async fn apply_remedy(&mut self, &Failure { slot, remedy, .. }: &Failure) {
         self.journal.note(|| format!("  the user takes {remedy:?} for {slot:?}"));
         match remedy {
             Some(Remedy::ImportOrRename)

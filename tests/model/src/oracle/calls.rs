@@ -64,8 +64,8 @@ impl Oracle<'_> {
         if let Some(live) = live.as_ref().filter(|_| !new.is_partial) {
             self.made_changes(intent, known, before, live);
         }
-        known.is_stillborn =
-            live.is_none() && (known.is_stillborn || known.seen == Meaning::default());
+        known.was_never_created =
+            live.is_none() && (known.was_never_created || known.seen == Meaning::default());
         known.seen_failed = live.as_ref().is_some_and(|live| live.has_failed);
         known.seen = live.map_or_else(|| intent.meaning.clone().placed_at(id), |live| live.meaning);
     }
@@ -106,7 +106,7 @@ impl Oracle<'_> {
         let mut left = intent.changes(known, &live.meaning);
         left.fields.remove("tags");
         left.labels.remove(SERVER_LABEL);
-        if let Some(before) = before.filter(|before| before.born == live.born) {
+        if let Some(before) = before.filter(|before| before.create_time == live.create_time) {
             let planned = intent.changes(known, &known.seen);
             left.fields.retain(|field| planned.fields.contains(field));
             left.labels.retain(|key| planned.labels.contains(key));

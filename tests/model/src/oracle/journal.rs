@@ -43,11 +43,11 @@ pub struct Violation {
 #[derive(Default)]
 pub struct Journal {
     is_transcribed: bool,
-    pages: Mutex<Pages>,
+    record: Mutex<Record>,
 }
 
 #[derive(Default)]
-pub struct Pages {
+pub struct Record {
     pub violation: Option<Violation>,
     /// Everything that happened, if the journal is [transcribed](Journal::transcribed).
     pub transcript: Vec<String>,
@@ -63,26 +63,26 @@ impl Journal {
     }
 
     pub fn require(&self, holds: bool, rule: Rule, detail: impl FnOnce() -> String) {
-        if !holds && self.pages().violation.is_none() {
+        if !holds && self.record().violation.is_none() {
             let detail = detail();
             self.note(|| format!("  BROKEN {rule:?}: {detail}"));
-            self.pages().violation = Some(Violation { rule, detail });
+            self.record().violation = Some(Violation { rule, detail });
         }
     }
 
     pub fn note(&self, line: impl FnOnce() -> String) {
-        if self.is_transcribed && self.pages().violation.is_none() {
+        if self.is_transcribed && self.record().violation.is_none() {
             let line = line();
-            self.pages().transcript.push(line);
+            self.record().transcript.push(line);
         }
     }
 
     pub fn count(&self, event: &'static str) {
-        *self.pages().tally.entry(event).or_default() += 1;
+        *self.record().tally.entry(event).or_default() += 1;
     }
 
-    pub fn pages(&self) -> MutexGuard<'_, Pages> {
-        self.pages.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -91,6 +91,6 @@ impl Reporter for Journal {
     async fn report(&self, _urn: &str, level: Level, message: &str) {
         self.note(|| format!("      {level:?}: {message}"));
         secrets::audit_text(self, &Value::Null, message);
-        self.pages().messages.push(message.into());
+        self.record().messages.push(message.into());
     }
 }

@@ -46,7 +46,7 @@ pub struct Known {
     /// Whether it succeeds a serving certificate, and has not been issued yet.
     pub owes_issuance: bool,
     /// Whether its create left no object, so that the name is free for anyone.
-    pub is_stillborn: bool,
+    pub was_never_created: bool,
 }
 
 /// What differs between an intent and an object.

@@ -73,7 +73,7 @@ impl Host {
             }
         });
         self.journal.note(|| format!("    {urn} is declared as {}", secrets::abridge(news)));
-        Ok(self.witness("Check", urn, news, checked)?.inputs)
+        Ok(self.audit("Check", urn, news, checked)?.inputs)
     }
 
     pub async fn diff(
@@ -92,7 +92,7 @@ impl Host {
             old_inputs: encode(&old.inputs),
         };
         let diff = answer(self.plugin.diff(Request::new(request)).await)
-            .inspect_err(|refused| self.witness_refusal("Diff", urn, news, refused))?;
+            .inspect_err(|refused| self.audit_refusal("Diff", urn, news, refused))?;
         self.journal.note(|| {
             let paths: Vec<_> = diff.detailed_diff.keys().collect();
             format!("    Diff {urn}, ignoring {ignored:?}: {paths:?}, replaces {:?}", diff.replaces)
@@ -109,7 +109,7 @@ impl Host {
             inputs: news.clone(),
             outputs: decode(reply.properties),
         });
-        self.witness("Create", urn, news, created)
+        self.audit("Create", urn, news, created)
     }
 
     pub async fn update(
@@ -135,7 +135,7 @@ impl Host {
             inputs: news.clone(),
             outputs: decode(reply.properties),
         });
-        self.witness("Update", urn, news, updated)
+        self.audit("Update", urn, news, updated)
     }
 
     /// The id in the result is empty if the object is gone. An import has only an id in `old`.
@@ -152,7 +152,7 @@ impl Host {
             inputs: decode(reply.inputs),
             outputs: decode(reply.properties),
         });
-        self.witness("Read", urn, &old.inputs, read)
+        self.audit("Read", urn, &old.inputs, read)
     }
 
     pub async fn delete(&self, urn: &str, old: &Stored, mode: Mode) -> Result<(), Refused> {
@@ -164,7 +164,7 @@ impl Host {
             old_inputs: encode(&old.inputs),
         };
         let deleted = answer(self.plugin.delete(Request::new(request)).await);
-        self.witness("Delete", urn, &old.inputs, deleted.map(|()| Stored::default())).map(drop)
+        self.audit("Delete", urn, &old.inputs, deleted.map(|()| Stored::default())).map(drop)
     }
 
     pub async fn cancel(&self) {
@@ -173,7 +173,7 @@ impl Host {
     }
 
     /// Shows the oracle what the provider answered to a call that carried the inputs `sent`.
-    fn witness(
+    fn audit(
         &self,
         call: &str,
         urn: &str,
@@ -182,12 +182,12 @@ impl Host {
     ) -> Result<Stored, Refused> {
         match &result {
             Ok(stored) => secrets::audit_state(&self.journal, call, urn, sent, stored),
-            Err(refused) => self.witness_refusal(call, urn, sent, refused),
+            Err(refused) => self.audit_refusal(call, urn, sent, refused),
         }
         result
     }
 
-    fn witness_refusal(&self, call: &str, urn: &str, sent: &Value, refused: &Refused) {
+    fn audit_refusal(&self, call: &str, urn: &str, sent: &Value, refused: &Refused) {
         self.journal.note(|| format!("    {call} {urn} fails: {}", refused.message));
         secrets::audit_text(&self.journal, sent, &refused.message);
         if let Some(stored) = &refused.partial {

@@ -1,8 +1,8 @@
-use crate::life::{Script, Step, Weather};
+use crate::life::{Conditions, Script, Step};
 use crate::oracle::Journal;
 use crate::program::{Choice, Slot};
 use crate::search::{Tally, explore};
-use crate::world::Climate;
+use crate::world::Setup;
 
 #[test]
 fn random_life_cycles_break_no_rule() {
@@ -36,14 +36,14 @@ fn random_life_cycles_break_no_rule() {
 
 #[test]
 fn an_unchanged_up_or_preview_makes_no_call() {
-    let (up, preview) = (Step::Up(Weather::default()), Step::Preview(Weather::default()));
+    let (up, preview) = (Step::Up(Conditions::default()), Step::Preview(Conditions::default()));
     let mut creation = Vec::from(Slot::ALL.map(Step::Declare));
     creation.extend([Step::Edit(Slot::Cert1, Choice::Source, 1), up.clone()]);
     let tally = |steps| {
-        let journal = Script { seed: 0, climate: Climate::MILD, steps }.run(Journal::default());
-        let pages = journal.pages();
-        assert!(pages.violation.is_none(), "{:?}", pages.violation);
-        pages.tally.clone()
+        let journal = Script { seed: 0, setup: Setup::SIMPLE, steps }.run(Journal::default());
+        let record = journal.record();
+        assert!(record.violation.is_none(), "{:?}", record.violation);
+        record.tally.clone()
     };
 
     let created = tally(creation.clone());

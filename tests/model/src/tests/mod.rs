@@ -41,7 +41,7 @@ impl Project {
 
     /// How many of the messages so far contain `text`.
     fn messages_with(&self, text: &str) -> usize {
-        self.journal.pages().messages.iter().filter(|message| message.contains(text)).count()
+        self.journal.record().messages.iter().filter(|message| message.contains(text)).count()
     }
 
     fn requests(&self) -> Vec<LoggedRequest> {

@@ -17,7 +17,7 @@ impl Project {
     }
 
     fn said(&self, words: &str) -> bool {
-        self.journal.pages().messages.iter().any(|message| message.contains(words))
+        self.journal.record().messages.iter().any(|message| message.contains(words))
     }
 }
 
@@ -87,11 +87,11 @@ async fn cancel_interrupts_a_wait_for_quota() {
     let (host, urn) = (project.command_with(json!({"requestsPerMinute": 1})).await, urn(0));
     host.read(&urn, &stack[0]).await.unwrap();
 
-    let (started, patience) = (Instant::now(), Duration::from_secs(5));
+    let (started, deadline) = (Instant::now(), Duration::from_secs(5));
     let (read, ()) = tokio::join!(host.read(&urn, &stack[0]), async {
-        sleep(patience).await;
+        sleep(deadline).await;
         host.cancel().await;
     });
     assert!(read.unwrap_err().message.contains("cancelled"));
-    assert_eq!((started.elapsed(), project.requests().len()), (patience, 1));
+    assert_eq!((started.elapsed(), project.requests().len()), (deadline, 1));
 }

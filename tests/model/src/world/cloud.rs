@@ -18,7 +18,7 @@ pub type Objects = BTreeMap<String, Value>;
 
 /// What stays the same throughout a life cycle.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Climate {
+pub struct Setup {
     pub latency_ms: u32,
     pub operation_ms: u32,
     pub issue_after_ms: u32,
@@ -34,7 +34,7 @@ pub struct Climate {
 
 pub struct Cloud {
     pub emulator: Emulator,
-    pub climate: Climate,
+    pub setup: Setup,
     foreign: Mutex<BTreeMap<String, Value>>,
 }
 
@@ -42,13 +42,13 @@ pub struct Cloud {
 pub struct Live {
     pub meaning: Meaning,
     /// Tells it from another object of the same name.
-    pub born: Value,
+    pub create_time: Value,
     pub is_active: bool,
     pub has_failed: bool,
 }
 
-impl Climate {
-    pub const MILD: Self = Self {
+impl Setup {
+    pub const SIMPLE: Self = Self {
         latency_ms: 0,
         operation_ms: 50,
         issue_after_ms: 500,
@@ -61,19 +61,19 @@ impl Climate {
 }
 
 impl Cloud {
-    pub fn new(climate: Climate) -> Self {
-        let label = climate.has_controller.then(|| (SERVER_LABEL.into(), "on".into()));
+    pub fn new(setup: Setup) -> Self {
+        let label = setup.has_controller.then(|| (SERVER_LABEL.into(), "on".into()));
         let emulator = Emulator::new(Settings {
             latency_ms: 0,
-            operation_ms: climate.operation_ms,
-            requests_per_minute: climate.quota,
-            max_page_size: climate.max_page_size,
-            issue_after_ms: Some(climate.issue_after_ms),
+            operation_ms: setup.operation_ms,
+            requests_per_minute: setup.quota,
+            max_page_size: setup.max_page_size,
+            issue_after_ms: Some(setup.issue_after_ms),
             tokens: vec![TOKEN.into()],
             server_labels: label.into_iter().collect(),
             log_limit: 0,
         });
-        Self { emulator, climate, foreign: Mutex::default() }
+        Self { emulator, setup, foreign: Mutex::default() }
     }
 
     pub fn objects(&self) -> Objects {
@@ -86,7 +86,7 @@ impl Cloud {
         let object = self.get(id).filter(|_| !self.foreign().contains_key(&Meaning::of_id(id)))?;
         Some(Live {
             meaning: Meaning::of_object(&object),
-            born: object["createTime"].clone(),
+            create_time: object["createTime"].clone(),
             is_active: is_in_state(&object, "ACTIVE"),
             has_failed: is_in_state(&object, "FAILED"),
         })
@@ -108,7 +108,7 @@ impl Cloud {
 
     /// Says whether managed certificates created from now on stay PROVISIONING until released.
     pub fn stall_issuance(&self, stalls: bool) {
-        let issue_after_ms = Some(self.climate.issue_after_ms).filter(|_| !stalls);
+        let issue_after_ms = Some(self.setup.issue_after_ms).filter(|_| !stalls);
         self.emulator.configure(Settings { issue_after_ms, ..self.emulator.settings() });
     }
 

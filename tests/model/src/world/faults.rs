@@ -13,10 +13,10 @@ use super::Cloud;
 use crate::oracle::{Journal, Meaning};
 use crate::plugin::Link;
 
-/// A mishap that strikes `times` requests to `target`, after `skip` of them have passed.
+/// A fault that hits `times` requests to `target`, after `skip` of them have passed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Trouble {
-    pub mishap: Mishap,
+pub struct PlannedFault {
+    pub kind: FaultKind,
     pub target: Target,
     pub skip: u8,
     pub times: u8,
@@ -32,7 +32,7 @@ pub enum Target {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mishap {
+pub enum FaultKind {
     Unavailable,
     RateLimited {
         retry_after: Option<u32>,
@@ -73,20 +73,20 @@ pub struct Network {
 
 #[derive(Default)]
 pub struct Traffic {
-    troubles: Vec<Trouble>,
+    faults: Vec<PlannedFault>,
     pub writes: usize,
-    /// The labels that [`Mishap::StaleEtag`] added, each with the id of its object.
+    /// The labels that [`FaultKind::StaleEtag`] added, each with the id of its object.
     pub rival_labels: Vec<(String, String)>,
 }
 
-impl Mishap {
+impl FaultKind {
     /// Whether trying again cures it.
     pub fn is_transient(self) -> bool {
-        use Mishap::*;
+        use FaultKind::*;
         matches!(self, Unavailable | RateLimited { .. } | Dropped | Slow | StaleEtag)
     }
 
-    fn can_strike(self, request: &Request<Bytes>) -> bool {
+    fn applies_to(self, request: &Request<Bytes>) -> bool {
         match self {
             // The provider cannot prove such an object its own, and rightly leaves it out of state.
             Self::LostReply { .. } | Self::LateReply => fixed_name(request).is_none(),
@@ -105,47 +105,45 @@ impl Network {
         cloud: Arc<Cloud>,
         journal: Arc<Journal>,
         claimed: BTreeSet<String>,
-        troubles: Vec<Trouble>,
+        faults: Vec<PlannedFault>,
     ) -> Self {
-        Self { cloud, journal, claimed, traffic: Traffic { troubles, ..Traffic::default() }.into() }
+        Self { cloud, journal, claimed, traffic: Traffic { faults, ..Traffic::default() }.into() }
     }
 
     pub fn traffic(&self) -> MutexGuard<'_, Traffic> {
         self.traffic.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Counts the request against each trouble, and gives the mishap that is due.
-    fn due(&self, request: &Request<Bytes>) -> Option<Mishap> {
+    /// Counts the request against each fault, and gives the kind of the one that is due.
+    fn due(&self, request: &Request<Bytes>) -> Option<FaultKind> {
         let (mut traffic, target) = (self.traffic(), target_of(request));
         self.journal.count(if target == Target::List { "request: list" } else { "request: other" });
         traffic.writes += usize::from(target == Target::Write);
         let mut due = None;
-        for trouble in &mut traffic.troubles {
-            if ![Target::Any, target].contains(&trouble.target)
-                || !trouble.mishap.can_strike(request)
-            {
+        for fault in &mut traffic.faults {
+            if ![Target::Any, target].contains(&fault.target) || !fault.kind.applies_to(request) {
                 continue;
             }
-            if trouble.skip == 0 && trouble.times > 0 && due.is_none() {
-                trouble.times -= 1;
-                due = Some(trouble.mishap);
+            if fault.skip == 0 && fault.times > 0 && due.is_none() {
+                fault.times -= 1;
+                due = Some(fault.kind);
             }
-            trouble.skip = trouble.skip.saturating_sub(1);
+            fault.skip = fault.skip.saturating_sub(1);
         }
         due
     }
 
-    /// Does what other people do in a mishap, and gives what is left for the emulator to do.
-    fn strike(&self, mishap: Mishap, request: &Request<Bytes>) -> Option<Effect> {
-        Some(match mishap {
-            Mishap::Unavailable => Effect::status(503),
-            Mishap::RateLimited { retry_after } => Effect::RateLimited { retry_after },
-            Mishap::Dropped => Effect::Drop,
-            Mishap::Slow => Effect::Delay { ms: 8000, after: false },
-            Mishap::Denied => Effect::PermissionDenied { permission: None },
-            Mishap::QuotaExhausted => Effect::QuotaExhausted,
-            Mishap::Redirect => Effect::Redirect { location: "/elsewhere".into(), status: None },
-            Mishap::Echo { status } => Effect::Error {
+    /// Does what other people do in such a fault, and gives what is left for the emulator to do.
+    fn effect_of(&self, kind: FaultKind, request: &Request<Bytes>) -> Option<Effect> {
+        Some(match kind {
+            FaultKind::Unavailable => Effect::status(503),
+            FaultKind::RateLimited { retry_after } => Effect::RateLimited { retry_after },
+            FaultKind::Dropped => Effect::Drop,
+            FaultKind::Slow => Effect::Delay { ms: 8000, after: false },
+            FaultKind::Denied => Effect::PermissionDenied { permission: None },
+            FaultKind::QuotaExhausted => Effect::QuotaExhausted,
+            FaultKind::Redirect => Effect::Redirect { location: "/elsewhere".into(), status: None },
+            FaultKind::Echo { status } => Effect::Error {
                 status,
                 message: None,
                 rpc_status: None,
@@ -153,14 +151,14 @@ impl Network {
                 retry_after: None,
                 echo: true,
             },
-            Mishap::LostReply { status } => Effect::LoseReply { status },
-            Mishap::LateReply => Effect::Delay { ms: 8000, after: true },
-            Mishap::FailedOperation { applied } => {
+            FaultKind::LostReply { status } => Effect::LoseReply { status },
+            FaultKind::LateReply => Effect::Delay { ms: 8000, after: true },
+            FaultKind::FailedOperation { applied } => {
                 Effect::FailOperation { code: None, message: None, applied, echo: true }
             }
-            Mishap::HungOperation => Effect::HangOperation,
-            Mishap::StaleEtag => return self.stale_etag(path(request)).and(None),
-            Mishap::LostRace => return self.race(request).and(None),
+            FaultKind::HungOperation => Effect::HangOperation,
+            FaultKind::StaleEtag => return self.stale_etag(path(request)).and(None),
+            FaultKind::LostRace => return self.race(request).and(None),
         })
     }
 
@@ -186,13 +184,13 @@ impl Network {
 impl Transport for Network {
     async fn exchange(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Undelivered> {
         // Latency comes first, so that no other request can meet the fault meant for this one.
-        let latency = Duration::from_millis(self.cloud.climate.latency_ms.into());
+        let latency = Duration::from_millis(self.cloud.setup.latency_ms.into());
         if !latency.is_zero() {
             tokio::time::sleep(latency).await;
         }
-        let (emulator, mishap) = (&self.cloud.emulator, self.due(&request));
+        let (emulator, kind) = (&self.cloud.emulator, self.due(&request));
         emulator.clear_faults();
-        if let Some(effect) = mishap.and_then(|mishap| self.strike(mishap, &request)) {
+        if let Some(effect) = kind.and_then(|kind| self.effect_of(kind, &request)) {
             self.journal.count("fault: injected");
             emulator.inject(Fault { method: None, path: None, skip: 0, times: 1, effect });
         }
@@ -200,8 +198,8 @@ impl Transport for Network {
         let reply = Link(emulator.clone()).exchange(request).await;
         self.journal.note(|| {
             let status = reply.as_ref().map_or(0, |reply| reply.status().as_u16());
-            let mishap = mishap.map(|mishap| format!(" ({mishap:?})")).unwrap_or_default();
-            format!("      {method} {uri}: {status}{mishap}")
+            let kind = kind.map(|kind| format!(" ({kind:?})")).unwrap_or_default();
+            format!("      {method} {uri}: {status}{kind}")
         });
         reply
     }

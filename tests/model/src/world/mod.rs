@@ -4,6 +4,6 @@ mod cloud;
 mod faults;
 mod outsider;
 
-pub use cloud::{Climate, Cloud, Live, Objects, SERVER_LABEL};
-pub use faults::{Mishap, Network, Target, Trouble};
-pub use outsider::{Meddling, OUTSIDE_LABELS};
+pub use cloud::{Cloud, Live, Objects, SERVER_LABEL, Setup};
+pub use faults::{FaultKind, Network, PlannedFault, Target};
+pub use outsider::{OUTSIDE_LABELS, OutsideChange};

@@ -15,7 +15,7 @@ pub const OUTSIDE_LABELS: [&str; 4] = ["team", "env", "auto-tier", "theirs"];
 
 /// A change to one of our objects. One that does not apply to it does nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Meddling {
+pub enum OutsideChange {
     /// Gives a field the value that this choice would.
     Set(Choice, u8),
     Label(&'static str, Option<&'static str>),
@@ -26,11 +26,16 @@ pub enum Meddling {
 }
 
 impl Cloud {
-    pub fn meddle(&self, slot: Slot, meddling: Meddling, state: &State) -> Option<Value> {
+    pub fn change_outside(
+        &self,
+        slot: Slot,
+        change: OutsideChange,
+        state: &State,
+    ) -> Option<Value> {
         let id = &state.current.get(&slot)?.stored.id;
         self.live(id)?;
-        match meddling {
-            Meddling::Set(choice, value) => {
+        match change {
+            OutsideChange::Set(choice, value) => {
                 let field = match choice {
                     Choice::Description => "description",
                     Choice::Chain => "selfManaged",
@@ -45,17 +50,17 @@ impl Cloud {
                 let body = json!({field: plain(&declaration, state)[field]});
                 self.call(Method::PATCH, &format!("{id}?updateMask={field}"), body)
             }
-            Meddling::Label(key, value) => self.label(id, key, value),
-            Meddling::Delete => self.call(Method::DELETE, id, Value::Null),
+            OutsideChange::Label(key, value) => self.label(id, key, value),
+            OutsideChange::Delete => self.call(Method::DELETE, id, Value::Null),
             // An issuance cannot fail before its create has ended.
-            Meddling::FailIssuance if self.is_busy(id) => None,
-            Meddling::FailIssuance => self.emulator.fail(id, &IssuanceFailure::default()).ok(),
-            Meddling::Attach => self.emulator.attach(id, "proxy").ok(),
+            OutsideChange::FailIssuance if self.is_busy(id) => None,
+            OutsideChange::FailIssuance => self.emulator.fail(id, &IssuanceFailure::default()).ok(),
+            OutsideChange::Attach => self.emulator.attach(id, "proxy").ok(),
         }
     }
 
     /// Creates an object of someone else's, like the one declared, in the project `demo`.
-    pub fn squat(&self, declaration: &Declaration, name: &str, state: &State) -> Option<Value> {
+    pub fn take_name(&self, declaration: &Declaration, name: &str, state: &State) -> Option<Value> {
         let (collection, parameter) = declaration.slot.kind().collection();
         let path = format!("projects/demo/locations/global/{collection}");
         let id = Meaning::of_id(&format!("{path}/{name}"));
@@ -66,7 +71,7 @@ impl Cloud {
     }
 
     /// Others let go of what is ours: they detach maps, and delete their objects that refer to any.
-    pub fn vacate(&self) {
+    pub fn drop_outside_references(&self) {
         // Entries, which lie under `certificateMaps`, come before certificates.
         for (id, object) in self.objects() {
             if object.get("gclbTargets").is_some() {
