@@ -36,7 +36,7 @@ impl EntryChange<'_> {
             for rsa_only in [false, true] {
                 findings.extend(self.faults_for_clients(rsa_only));
             }
-            findings.extend(self.lost_names());
+            findings.extend(self.names_lost_later());
         }
         // A fault that is worse for some clients needs no second mention for the others.
         let worse: Vec<_> =
@@ -143,19 +143,30 @@ impl EntryChange<'_> {
         if baselines.is_empty() {
             baselines.push(Before::Nothing);
         }
-        taking.iter().flat_map(|new| baselines.iter().flat_map(|old| new.faults(*old))).collect()
+        let faults =
+            taking.iter().flat_map(|new| baselines.iter().flat_map(|old| new.faults(*old)));
+        // Google does not choose by name, so each certificate must do without the others' names.
+        let lost = taking.iter().flat_map(|new| {
+            let usable = losing.iter().filter(|old| old.is_usable_for(self.host));
+            usable.filter_map(|old| self.lost_names(&old.hostnames, &new.hostnames))
+        });
+        faults.chain(lost).collect()
     }
 
-    /// The names that a `PRIMARY` entry loses.
-    fn lost_names(&self) -> Option<Finding> {
+    /// The names that a `PRIMARY` entry will lose to certificates that are not issued yet.
+    fn names_lost_later(&self) -> Option<Finding> {
         let names = |side: Vec<&Served>| {
             side.iter().flat_map(|it| it.hostnames.iter()).collect::<Hostnames>()
         };
         let old = names(self.before.iter().filter(|it| it.is_usable_for(self.host)).collect());
         let has_issued = self.after.iter().any(Served::is_issued);
-        let new = names(self.after.iter().filter(|it| it.is_issued() || !has_issued).collect());
+        self.lost_names(&old, &names(self.after.iter().collect())).filter(|_| !has_issued)
+    }
+
+    /// What a `PRIMARY` entry loses when its clients get the `new` names for the `old`.
+    fn lost_names(&self, old: &Hostnames, new: &Hostnames) -> Option<Finding> {
         let primary = Use { user: self.entry.to_string(), host: Host::Primary };
-        primary.loss(&old, &new).filter(|_| *self.host == Host::Primary)
+        primary.loss(old, new).filter(|_| *self.host == Host::Primary)
     }
 }
 

@@ -69,7 +69,9 @@ fn a_change_is_judged_by_the_certificate_that_each_client_would_get() {
         (&www, "good", "other", "hostname-dropped!"),
         (&Host::Primary, "wide", "good", "?"),
         (&Host::Primary, "wide", "other", "hostname-dropped!"),
-        (&Host::Primary, "wide", "wide other", ""),
+        (&Host::Primary, "wide", "wide other", "hostname-dropped!"),
+        (&Host::Primary, "rsa", "rsa other", "hostname-dropped!"),
+        (&Host::Primary, "good", "good wide", ""),
     ] {
         let found = judge(host, before, after, |change| kinds(&change.explain(true).findings));
         assert_eq!(found, expected, "{host}: [{before}] to [{after}]");
