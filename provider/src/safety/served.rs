@@ -75,14 +75,35 @@ impl Served {
         self.is_usable_for(host) && !self.assessment.as_ref().is_some_and(is_broken)
     }
 
+    /// Whether an entry with these `certificates` serves `host` well, whichever Google chooses.
+    pub fn are_trusted_for(certificates: &[Self], host: &Host) -> bool {
+        let mut issued = certificates.iter().filter(|it| it.is_issued()).peekable();
+        issued.peek().is_some() && issued.all(|it| it.is_trusted_for(host))
+    }
+
+    /// Whether a client that accepts `other` for `host` may fail with an entry that has these
+    /// `certificates`. Google does not pass over a faulty one for the sake of a sound one.
+    pub fn are_worse_than(certificates: &[Self], other: &Self, host: &Host) -> bool {
+        let has_issued = certificates.iter().any(Self::is_issued);
+        let mut offered = certificates.iter().filter(|it| it.is_issued() || !has_issued);
+        // A wildcard entry also takes the clients of each name under it.
+        let mut hosts = vec![host.clone()];
+        if let Host::Name(name) = host {
+            let taken = Hostnames::from_iter([name]);
+            let names = other.hostnames.iter().filter(|name| taken.cover(name));
+            hosts.extend(names.map(|name| Host::Name(name.to_string())));
+        }
+        offered.any(|it| hosts.iter().any(|host| it.is_worse_than(other, host)))
+    }
+
     /// As [`works_for`](Self::works_for), and its root is known or is one of Google's.
-    pub fn is_trusted_for(&self, host: &Host) -> bool {
+    fn is_trusted_for(&self, host: &Host) -> bool {
         let is_trusted = |it: &Assessment| it.verification.trust == Trust::Trusted;
         self.works_for(host) && (self.is_public || self.assessment.as_ref().is_some_and(is_trusted))
     }
 
     /// Whether a client that accepts `other` for `host` may reject this one.
-    pub fn is_worse_than(&self, other: &Self, host: &Host) -> bool {
+    fn is_worse_than(&self, other: &Self, host: &Host) -> bool {
         other.works_for(host)
             && (!self.works_for(host)
                 || self.faults(other.as_before()).iter().any(|it| it.is_worse))

@@ -128,7 +128,7 @@ impl Guard<'_> {
     ) -> Result<Option<Finding>, Unread> {
         let name = &self.object.name;
         let Some(map) = name.parent_name() else { return Ok(None) };
-        let is_beyond_doubt = new.iter().any(|it| it.is_trusted_for(host));
+        let is_beyond_doubt = Served::are_trusted_for(new, host);
         if is_beyond_doubt || host.fallbacks().is_empty() || !self.is_map_attached(RECENTLY).await?
         {
             return Ok(None);
@@ -142,14 +142,17 @@ impl Guard<'_> {
         };
         for certificate in MapEntry::certificates(name, sibling) {
             if let Some(old) = self.served(entry, certificate).await?
-                && new.iter().all(|new| new.is_worse_than(&old, host))
+                && Served::are_worse_than(new, &old, host)
             {
                 let cause = format!(
-                    "the entry for {fallback} serves this host now. This entry would hide it, and has no certificate that works yet"
+                    "the entry for {fallback} serves this host now. This entry would hide it, and clients may get no certificate that works"
                 );
                 return Ok(Some(Finding::doubt(
                     cause,
-                    &format!("List {} among its certificates too, until one does", old.name.id),
+                    &format!(
+                        "List {} among its certificates until a new one works, and none that is faulty",
+                        old.name.id
+                    ),
                 )));
             }
         }

@@ -104,3 +104,30 @@ fn an_entry_waits_only_when_it_would_lose_its_last_working_certificate() {
         assert_eq!(step, expected, "[{before}] to [{after}]");
     }
 }
+
+#[test]
+fn a_new_entry_is_no_better_than_the_worst_certificate_that_it_may_serve() {
+    let www = Host::Name(HOST.to_owned());
+    for (new, is_worse) in [
+        ("good", false),
+        ("good dns", false),
+        ("dns", true),
+        ("expired", true),
+        ("rsa expired", true),
+    ] {
+        judge(&www, "good", new, |EntryChange { before, after, .. }| {
+            assert_eq!(Served::are_worse_than(after, &before[0], &www), is_worse, "[{new}]");
+            assert_eq!(Served::are_trusted_for(after, &www), !is_worse, "[{new}]");
+        });
+    }
+}
+
+#[test]
+fn a_new_wildcard_entry_is_judged_for_the_names_under_it() {
+    let wildcard = Host::Name("*.example.com".to_owned());
+    for (hidden, is_worse) in [("good", true), ("other", false)] {
+        judge(&wildcard, hidden, "dns", |EntryChange { before, after, .. }| {
+            assert_eq!(Served::are_worse_than(after, &before[0], &wildcard), is_worse, "{hidden}");
+        });
+    }
+}
