@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import command, footprint, pem, polling, quota, scale
+from bench import command, footprint, pem, polling, quota, safety, scale
 from bench.lab import ROOT, Lab, open_lab
 from bench.report import Target, table
 
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[Lab], list[Target]]] = {
     "polling": polling.run,
     "pem": pem.run,
     "quota": quota.run,
+    "safety": safety.run,
     "command": command.run,
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import islice
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -19,13 +19,27 @@ class Pair(TypedDict):
     key: str
 
 
+class Entry(TypedDict):
+    hostname: str
+    certificate: int
+    """An index into the workload's certificates."""
+    description: str
+
+
 class Workload(TypedDict):
     certificates: list[Pair]
     trustStores: list[list[str]]
+    entries: NotRequired[list[Entry]]
+    """Of one map. Only our program reads them."""
 
 
 @cache
 def certificates(count: int, chain_length: int = 3) -> Workload:
+    hostnames = [f"host{n}.example.com" for n in range(count)]
+    return Workload(certificates=leaves(hostnames, chain_length), trustStores=[])
+
+
+def leaves(hostnames: list[str], chain_length: int = 3) -> list[Pair]:
     """Leaves with a key each, under one line of CAs."""
     keys = distinct_keys()
     issuer, issuer_key = "CA 0", next(keys)
@@ -34,14 +48,13 @@ def certificates(count: int, chain_length: int = 3) -> Workload:
         name, key = f"CA {depth}", next(keys)
         above = sign(name, key, issuer, issuer_key) + above
         issuer, issuer_key = name, key
-    pairs = [
+    return [
         Pair(
-            chain=sign(f"host{n}.example.com", key, issuer, issuer_key, is_ca=False) + above,
+            chain=sign(hostname, key, issuer, issuer_key, is_ca=False) + above,
             key=key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()).decode(),
         )
-        for n, key in enumerate(islice(keys, count))
+        for hostname, key in zip(hostnames, keys, strict=False)
     ]
-    return Workload(certificates=pairs, trustStores=[])
 
 
 def trust_stores(count: int, anchors: int) -> Workload:

@@ -38,10 +38,13 @@ class Stack(ABC):
 
     def __init__(self, lab: Lab, workload: Workload, provider: Path) -> None:
         self.emulator = lab.emulator
-        self.workload = workload
         self.provider = provider
         self.folder = Path(tempfile.mkdtemp(dir=lab.scratch))
         self.env = dict(lab.env)
+        self.edit(workload)
+
+    def edit(self, workload: Workload) -> None:
+        self.workload = workload
         (self.folder / "workload.json").write_text(json.dumps(workload))
 
     @abstractmethod

@@ -8,7 +8,7 @@ import pulumi_gcpcerts as gcpcerts
 
 workload = json.loads(Path("workload.json").read_text())
 
-for n, pair in enumerate(workload["certificates"]):
+certificates = [
     gcpcerts.Certificate(
         f"certificate-{n}",
         self_managed={
@@ -16,6 +16,8 @@ for n, pair in enumerate(workload["certificates"]):
             "pem_private_key": pulumi.Output.secret(pair["key"]),
         },
     )
+    for n, pair in enumerate(workload["certificates"])
+]
 
 for n, anchors in enumerate(workload["trustStores"]):
     gcpcerts.TrustConfig(
@@ -23,3 +25,14 @@ for n, anchors in enumerate(workload["trustStores"]):
         location="global",
         trust_stores=[{"trust_anchors": [{"pem_certificate": anchor} for anchor in anchors]}],
     )
+
+if entries := workload.get("entries"):
+    sites = gcpcerts.CertificateMap("sites", name="sites")
+    for n, entry in enumerate(entries):
+        gcpcerts.CertificateMapEntry(
+            f"entry-{n}",
+            map=sites.id,
+            hostname=entry["hostname"],
+            certificates=[certificates[entry["certificate"]].id],
+            description=entry["description"],
+        )

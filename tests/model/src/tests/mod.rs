@@ -1,6 +1,7 @@
 //! A short run of the model, and the calls and the virtual time that stacks of certificates cost.
 
 mod fallbacks;
+mod guard_costs;
 mod life_cycles;
 mod listings;
 mod pacing;
