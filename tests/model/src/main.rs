@@ -31,13 +31,15 @@ mod search;
 mod tests;
 mod world;
 
+use std::num::NonZero;
 use std::process::ExitCode;
+use std::thread;
 use std::time::Instant;
 
 use clap::Parser;
 
 use crate::life::Script;
-use crate::search::{Tally, explore};
+use crate::search::Search;
 
 /// Runs random life cycles of the provider against the emulator.
 #[derive(Parser)]
@@ -51,6 +53,9 @@ struct Options {
     /// Stop after this many life cycles have failed.
     #[arg(long, default_value_t = 1)]
     max_failures: u64,
+    /// How many life cycles to run at once [default: one for each core].
+    #[arg(long)]
+    jobs: Option<NonZero<usize>>,
     /// Run the life cycle with this seed and, if it fails, print every call.
     #[arg(long, value_name = "SEED", conflicts_with_all = ["steps", "seed"])]
     replay: Option<u64>,
@@ -62,20 +67,16 @@ fn main() -> ExitCode {
         Some(seed) => (seed, 1),
         None => (options.seed, options.steps.div_ceil(Script::STEPS as u64)),
     };
-    let (started, mut tally) = (Instant::now(), Tally::new());
-    let (mut passed, mut failed) = (0, 0);
-    while passed + failed < planned && failed < options.max_failures {
-        match explore(first.wrapping_add(passed + failed), &mut tally) {
-            Ok(()) => passed += 1,
-            Err(counterexample) => {
-                if options.replay.is_some() {
-                    println!("{}\n", counterexample.transcript());
-                }
-                println!("{counterexample}\n");
-                failed += 1;
+    let jobs = options.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZero::get);
+    let seeds = (0..planned).map(|number| first.wrapping_add(number));
+    let started = Instant::now();
+    let Search { passed, failed, tally } =
+        Search::run(seeds, jobs, options.max_failures, |found| {
+            if options.replay.is_some() {
+                println!("{}\n", found.transcript());
             }
-        }
-    }
+            println!("{found}\n");
+        });
     for (event, count) in tally {
         println!("{count:>10} {event}");
     }

@@ -1,10 +1,11 @@
 //! Runs many life cycles, and cuts one that fails down to the steps that matter.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::sync::Mutex;
+use std::{fmt, thread};
 
 use crate::life::{Conditions, Script, Step};
-use crate::oracle::{Journal, Rule, Violation};
+use crate::oracle::{Journal, Record, Rule, Violation};
 use crate::world::Setup;
 
 /// A life cycle that breaks a rule.
@@ -16,18 +17,48 @@ pub struct Counterexample {
 /// How often each kind of event occurred.
 pub type Tally = BTreeMap<&'static str, u64>;
 
-/// Runs the life cycle of `seed`, and adds its events to `tally`.
-pub fn explore(seed: u64, tally: &mut Tally) -> Result<(), Counterexample> {
-    let script = Script::generate(seed);
-    let journal = script.run(Journal::default());
-    let mut record = journal.record();
-    for (event, count) in &record.tally {
-        *tally.entry(event).or_default() += count;
+/// The result of many life cycles.
+#[derive(Default)]
+pub struct Search {
+    pub passed: u64,
+    pub failed: u64,
+    pub tally: Tally,
+}
+
+impl Search {
+    /// Runs the life cycles of `seeds` on `jobs` threads, and reports each one that fails.
+    pub fn run(
+        seeds: impl Iterator<Item = u64> + Send,
+        jobs: usize,
+        max_failures: u64,
+        report: impl Fn(Counterexample) + Sync,
+    ) -> Self {
+        let shared = Mutex::new((Self::default(), seeds));
+        let lock = || shared.lock().expect("no thread panics while it holds the lock");
+        let next_seed = || {
+            let (search, seeds) = &mut *lock();
+            seeds.next().filter(|_| search.failed < max_failures)
+        };
+        let work = || {
+            while let Some(seed) = next_seed() {
+                let script = Script::generate(seed);
+                let record = std::mem::take(&mut *script.run(Journal::default()).record());
+                lock().0.add(&record);
+                if let Some(violation) = record.violation {
+                    report(Counterexample { script, violation }.shrunk());
+                }
+            }
+        };
+        thread::scope(|scope| (0..jobs).for_each(|_| _ = scope.spawn(work)));
+        std::mem::take(&mut lock().0)
     }
-    record
-        .violation
-        .take()
-        .map_or(Ok(()), |violation| Err(Counterexample { script, violation }.shrunk()))
+
+    fn add(&mut self, record: &Record) {
+        *(if record.violation.is_some() { &mut self.failed } else { &mut self.passed }) += 1;
+        for (event, count) in &record.tally {
+            *self.tally.entry(event).or_default() += count;
+        }
+    }
 }
 
 impl Counterexample {
@@ -104,6 +135,7 @@ fn with_less(step: &Step) -> Vec<Step> {
         _ => return Vec::new(),
     };
     let mut with_less = vec![
+        Conditions { flag: None, ..conditions.clone() },
         Conditions { timeout_s: None, ..conditions.clone() },
         Conditions { cancel_ms: None, ..conditions.clone() },
         Conditions { stalls_issuance: false, ..conditions.clone() },

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::up::op_for;
 use super::{Failure, Resource, Run};
-use crate::oracle::Op;
+use crate::oracle::{Op, Oracle};
+use crate::plugin::Refused;
 use crate::plugin::bag::UNKNOWN;
 use crate::program::Slot;
 
@@ -15,10 +16,16 @@ impl Run<'_> {
             let to_delete: Vec<_> = {
                 let state = self.state.borrow();
                 let removed = state.current.values().filter(|it| !kept.contains(&it.slot));
-                let all = removed.chain(&state.superseded);
+                // The engine does not remove a resource that one which is left out depends on.
+                let left_out = || state.all().filter(|it| !self.includes(it.slot));
+                let is_needed =
+                    |slot| left_out().flat_map(|it| &it.references).any(|it| it.1 == slot);
+                let all = removed.filter(|it| !is_needed(it.slot)).chain(&state.superseded);
+                let all = all.filter(|it| self.includes(it.slot));
                 all.filter(|it| it.slot.level() == level).cloned().collect()
             };
-            self.each(to_delete, async |old| self.delete(&old).await).await;
+            self.each(to_delete, async |old| self.delete(&old, kept.contains(&old.slot)).await)
+                .await;
         }
     }
 
@@ -43,16 +50,24 @@ impl Run<'_> {
             if !self.mode.preview {
                 self.oracle.deletes_first(old);
             }
-            self.delete(old).await?;
+            self.delete(old, false).await?;
         }
         Ok(())
     }
 
-    async fn delete(&self, old: &Resource) -> Result<(), Failure> {
+    async fn delete(&self, old: &Resource, has_successor: bool) -> Result<(), Failure> {
         self.choose(old.slot, Op::Delete);
         if !self.mode.preview {
+            let was_live = self.oracle.cloud.live(&old.stored.id).is_some();
             let deleted = self.host.delete(&old.slot.urn(), &old.stored, self.mode).await;
-            deleted.map_err(|refused| Failure::new(old.slot, "Delete", refused.message))?;
+            let state = self.state.borrow();
+            let successor = state.current.get(&old.slot).filter(|_| has_successor);
+            let policy = Oracle::policy_for(old, successor);
+            if let Err(Refused { message, .. }) = deleted {
+                let remedy = self.oracle.remedy_for_delete(&message, old, policy, &state);
+                return Err(Failure { remedy, ..Failure::new(old.slot, "Delete", message) });
+            }
+            self.oracle.deleted(old, policy, was_live);
         }
         self.state.borrow_mut().swap(old, None);
         Ok(())

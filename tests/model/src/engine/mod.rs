@@ -4,6 +4,7 @@
 //! passed over, as from 3.194, and what is deleted ahead of its replacement leaves state at once.
 
 mod delete;
+mod flag;
 mod ignore;
 mod read;
 mod up;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 
 use futures_util::stream::{self, StreamExt};
 
+pub use self::flag::Flag;
 use crate::oracle::{Known, Meaning, Op, Oracle, Remedy};
 use crate::plugin::{Host, Mode, Stored};
 use crate::program::{Config, Slot};
@@ -45,6 +47,7 @@ pub struct Run<'a> {
     pub host: &'a Host,
     pub oracle: Oracle<'a>,
     pub mode: Mode,
+    pub flag: Option<Flag>,
     /// The `--parallel` option.
     pub parallel: usize,
     pub state: RefCell<State>,
@@ -97,6 +100,10 @@ impl Run<'_> {
             }
         };
         stream::iter(steps).for_each_concurrent(self.parallel, attempt).await;
+    }
+
+    fn includes(&self, slot: Slot) -> bool {
+        self.flag.is_none_or(|flag| flag.includes(slot))
     }
 
     fn fail(&self, failure: Failure) {

@@ -5,7 +5,7 @@ use gcpcerts_proto::pulumirpc::diff_response::DiffChanges;
 use gcpcerts_proto::pulumirpc::property_diff::Kind;
 use serde_json::Value;
 
-use super::{Failure, Resource, Run, ignore};
+use super::{Failure, Flag, Resource, Run, ignore};
 use crate::oracle::{Intent, Known, Meaning, Op};
 use crate::plugin::{Refused, Stored};
 use crate::program::{Program, Slot, Speller};
@@ -29,7 +29,14 @@ impl Run<'_> {
         for level in Slot::LEVELS {
             let (mut steps, mut refusal) = (Vec::new(), None);
             for &slot in slots.iter().filter(|slot| slot.level() == level) {
-                if refusal.is_none() && !self.is_stopping.get() {
+                let references = program.declaration(slot).references();
+                let is_missing = |to| !self.state.borrow().current.contains_key(to);
+                if let Some(flag) = self.flag.filter(|flag| !flag.includes(slot)) {
+                    self.oracle.journal.count(flag.event());
+                } else if self.flag.is_some() && references.iter().any(|(_, to)| is_missing(to)) {
+                    // The engine stops at a resource that needs one which was never created.
+                    self.is_stopping.set(true);
+                } else if refusal.is_none() && !self.is_stopping.get() {
                     refusal = self.plan(program, slot).await.map(|step| steps.push(step)).err();
                 }
             }
@@ -56,29 +63,39 @@ impl Run<'_> {
 
         let ignored = declaration.ignored();
         let (news, afresh) = ignore::substitute(&declared, &old.stored.inputs, ignored);
-        let intent = intent_of(&news);
-        let refusal = |call| {
-            let (intent, old) = (&intent, &old);
-            move |refused| self.refusal(call, refused, intent, Some(old))
-        };
-        let inputs = self.host.check(&urn, &old.stored.inputs, &news).await;
-        let inputs = inputs.map_err(refusal("Check"))?;
-        let is_serving = self.oracle.is_serving(&old);
-        let diff = self.host.diff(&urn, &old.stored, &inputs, ignored).await;
-        let diff = diff.map_err(refusal("Diff"))?;
-        let op = op_for(&diff).max(if old.is_partial { Op::Update } else { Op::Same });
-        self.oracle.planned(&intent, &old, op);
-        if op != Op::Replace {
-            return Ok(Step { op, intent, inputs, old: Some(old), replaces_serving: false });
+        let flag = self.flag.filter(|flag| flag.replaces(&declaration));
+        let skips_diff = matches!(flag, Some(Flag::Replace(_) | Flag::Trigger(_)));
+        let intent = intent_of(&news).forced(skips_diff);
+        let refusal =
+            |call, intent: &Intent, refused| self.refusal(call, refused, intent, Some(&old));
+        let (mut is_serving, mut deletes_first) = (false, false);
+        if !matches!(flag, Some(Flag::Replace(_))) {
+            let inputs = self.host.check(&urn, &old.stored.inputs, &news).await;
+            let inputs = inputs.map_err(|it| refusal("Check", &intent, it))?;
+            if !skips_diff {
+                let was_serving = self.oracle.is_serving(&old);
+                let diff = self.host.diff(&urn, &old.stored, &inputs, ignored).await;
+                let diff = diff.map_err(|it| refusal("Diff", &intent, it))?;
+                let op = op_for(&diff).max(if old.is_partial { Op::Update } else { Op::Same });
+                self.oracle.planned(&intent, &old, op);
+                if op == Op::Replace {
+                    (is_serving, deletes_first) = (was_serving, diff.delete_before_replace);
+                } else if flag.is_none() || op_for(&diff) == Op::Same {
+                    let old = Some(old.clone());
+                    return Ok(Step { op, intent, inputs, old, replaces_serving: false });
+                }
+            }
         }
 
-        let inputs =
-            self.host.check(&urn, &Value::Null, &afresh).await.map_err(refusal("Check"))?;
-        if diff.delete_before_replace {
+        flag.into_iter().for_each(|flag| self.oracle.journal.count(flag.event()));
+        let intent = intent_of(&afresh).forced(flag.is_some());
+        let inputs = self.host.check(&urn, &Value::Null, &afresh).await;
+        let inputs = inputs.map_err(|it| refusal("Check", &intent, it))?;
+        if deletes_first {
             self.delete_ahead(&old).await?;
         }
-        let old = Some(old).filter(|_| !diff.delete_before_replace);
-        Ok(Step { op, intent: intent_of(&afresh), inputs, old, replaces_serving: is_serving })
+        let old = (!deletes_first).then(|| old.clone());
+        Ok(Step { op: Op::Replace, intent, inputs, old, replaces_serving: is_serving })
     }
 
     async fn execute(&self, step: Step) -> Result<(), Failure> {
@@ -162,7 +179,7 @@ impl Run<'_> {
         intent: &Intent,
         old: Option<&Resource>,
     ) -> Failure {
-        let remedy = self.oracle.remedy(call, &refused.message, intent, old);
+        let remedy = self.oracle.remedy(call, &refused.message, intent, old, &self.state.borrow());
         Failure { remedy, ..Failure::new(intent.declaration.slot, call, refused.message) }
     }
 }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::Life;
-use crate::engine::{Failure, Run};
-use crate::oracle::{Op, Oracle, Rule, objects};
+use crate::engine::{Failure, Flag, Run};
+use crate::oracle::{Consent, Defect, Op, Oracle, Rule, objects};
 use crate::plugin::{Host, Mode};
-use crate::program::Slot;
+use crate::program::{Program, Slot};
 use crate::world::{Network, PlannedFault};
 
 /// Lets the quota recover, and every operation end that does not hang.
@@ -25,9 +25,10 @@ pub enum Command {
     Import(Slot, String),
 }
 
-/// What goes wrong during one command.
+/// How one command is run, and what goes wrong during it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conditions {
+    pub flag: Option<Flag>,
     pub faults: Vec<PlannedFault>,
     /// `customTimeouts` on every resource.
     pub timeout_s: Option<u16>,
@@ -57,19 +58,35 @@ impl Life {
         let (cloud, journal) = (self.cloud.clone(), self.journal.clone());
         journal.count("command");
         let may_write = matches!(command, Command::Up | Command::Destroy);
-        let unserved = may_write.then(|| objects::unserved(&cloud.objects()));
+        journal.record().warned.clear();
+        let unserved = may_write.then(|| {
+            let (objects, nothing) = (cloud.objects(), Program::default());
+            let program = if matches!(command, Command::Up) { &self.program } else { &nothing };
+            self.handshakes.begin(Consent::of(program, &self.state), &objects);
+            objects::unserved(&objects)
+        });
         let (claims, faults) = (self.state.claims().collect(), conditions.faults.clone());
-        let network = Arc::new(Network::new(cloud.clone(), journal.clone(), claims, faults));
+        let network = Arc::new(Network::new(
+            cloud.clone(),
+            journal.clone(),
+            self.handshakes.clone(),
+            claims,
+            faults,
+        ));
 
         cloud.stall_issuance(conditions.stalls_issuance);
+        let issued = conditions.timeout_s.map(|_| cloud.issued());
         let outcome = self.drive(&command, conditions, network.clone()).await;
         self.has_failed_write |= may_write && !outcome.has_succeeded;
-        self.audit_refusals(&outcome, conditions);
+        let has_issued = issued.is_some_and(|before| !cloud.issued().is_subset(&before));
+        self.audit_refusals(&outcome, conditions, has_issued);
         self.audit_traffic(&network, may_write);
         let objects = cloud.objects();
         objects::audit(&journal, &cloud, &objects, &self.state);
         if let Some(before) = unserved {
-            let lost = &objects::unserved(&objects) - &before;
+            let mut lost = &objects::unserved(&objects) - &before;
+            let consent = Consent::of(&self.program, &self.state);
+            lost.retain(|(_, id)| !consent.allows(id).contains(&Defect::HostnameDropped));
             journal.require(lost.is_empty(), Rule::EntriesKeepTheirCertificates, || {
                 format!("these entries are no longer served by these certificates: {lost:?}")
             });
@@ -86,7 +103,8 @@ impl Life {
     ) -> Outcome {
         let (program, setup) = (&self.program, self.cloud.setup);
         let is_from_state = matches!(command, Command::Refresh | Command::Destroy);
-        let mut config = if is_from_state { self.state.config } else { program.config }.to_json();
+        let config = if is_from_state { self.state.config } else { program.config };
+        let mut config = config.to_json(&self.cloud.emulator.roots().expect("a CA is generated"));
         config["requestsPerMinute"] = setup.pace.into();
         let host = Host::start(config, network, self.journal.clone()).await;
         let preview = matches!(command, Command::Preview);
@@ -94,6 +112,7 @@ impl Life {
             host: &host,
             oracle: Oracle { journal: &self.journal, cloud: &self.cloud },
             mode: Mode { preview, timeout: conditions.timeout_s.unwrap_or_default().into() },
+            flag: conditions.flag.filter(|_| !is_from_state),
             parallel: setup.parallel,
             state: if preview { self.state.clone() } else { std::mem::take(&mut self.state) }
                 .into(),
@@ -133,9 +152,17 @@ impl Life {
         Outcome { has_succeeded: !is_stopping.get(), changes, failures }
     }
 
-    fn audit_refusals(&self, outcome: &Outcome, conditions: &Conditions) {
+    /// `has_issued` says whether Google issued a certificate during a command with a time-out.
+    fn audit_refusals(&self, outcome: &Outcome, conditions: &Conditions, has_issued: bool) {
         for failure in &outcome.failures {
-            let is_judged = conditions.is_recoverable() && matches!(failure.call, "Check" | "Diff");
+            // A write may fail for many reasons, but one that names a kind is a verdict. A read
+            // that runs out of time names kinds too, and so does a wait for a certificate that
+            // may have been issued since it was last read.
+            let says = |words| failure.message.contains(words);
+            let is_late = says("timed out") && (says("cannot read") || has_issued);
+            let is_verdict = !Defect::advised_in(&failure.message).is_empty() && !is_late;
+            let is_judged = conditions.is_recoverable()
+                && (is_verdict || matches!(failure.call, "Check" | "Diff"));
             let is_right = failure.remedy.is_some();
             self.journal.count(if is_right {
                 "failure: a right refusal"

@@ -6,13 +6,18 @@
 use fastrand::Rng;
 
 use super::{Conditions, Script, Step};
-use crate::program::{Choice, DEFAULT_LABELS, Kind, NARROW_CHAIN, Program, Slot};
+use crate::engine::Flag;
+use crate::oracle::Defect;
+use crate::program::{CHAINS, Choice, DEFAULT_LABELS, Kind, Program, ROOTS, Slot};
 use crate::world::{FaultKind, OUTSIDE_LABELS, OutsideChange, PlannedFault, Setup, Target};
 
 /// How many fixed names each slot's edits choose from.
 pub const FIXED_NAMES: u8 = 2;
 /// As many as any choice has options.
 const OPTIONS: u8 = 12;
+
+/// How many of the [`CHAINS`] are sound.
+const SOUND_CHAINS: u8 = 5;
 
 /// The percentage of steps that edit the program's resources or its configuration.
 const EDITS: u8 = 42;
@@ -55,9 +60,17 @@ struct Generator {
 impl Script {
     pub const STEPS: usize = 50;
 
+    /// Whether the life cycle keeps to a map that a proxy uses, and to what could take it down.
+    pub fn is_of_a_site(seed: u64) -> bool {
+        seed % 5 < 2
+    }
+
     pub fn generate(seed: u64) -> Self {
         // Forked, so that neighbouring seeds do not open alike.
         let mut generator = Generator::new(Rng::with_seed(seed).fork());
+        if Self::is_of_a_site(seed) {
+            return Self { seed, steps: generator.site(), setup: generator.setup() };
+        }
         let mut steps: Vec<_> = generator.members.iter().copied().map(Step::Declare).collect();
         // A replacement waits only for a managed certificate, which edits alone seldom bring about.
         if generator.program.slots().contains(&Slot::Cert0) && generator.rng.bool() {
@@ -112,6 +125,83 @@ impl Generator {
         Self { rng, members, favourite_choices, favourite_fault, program }
     }
 
+    /// The life of a site that is serving: a change or two, then an `up` by any route.
+    fn site(&mut self) -> Vec<Step> {
+        use {Choice::*, Slot::*};
+        self.members = self.one_of(&[&[Entry0][..], &[Entry0], &[Entry0, Entry1]]).to_vec();
+        self.program = Program::default();
+        let mut steps = Vec::from_iter(self.members.iter().copied().map(Step::Declare));
+        steps.push(Step::Configure {
+            default_labels: 0,
+            roots: self.one_of(&[0, 0, 1]),
+            spelling: 0,
+        });
+        steps.push(Step::Edit(Cert0, Source, self.one_of(&[0, 0, 0, 1, 5])));
+        steps.push(Step::Edit(Entry0, Hostname, self.one_of(&[0, 0, 2])));
+        steps.push(Step::Edit(Entry0, Certificates, self.one_of(&[0, 0, 2])));
+        steps.extend([Step::Up(Conditions::default()), Step::Attach]);
+        let mut steps = Vec::from_iter(steps.into_iter().map(|step| self.follow(step)));
+        while steps.len() < Script::STEPS - 1 {
+            let (entry, certificate) =
+                (self.one_of(&self.members.clone()), self.one_of(&[Cert0, Cert0, Cert1]));
+            let edits = match self.rng.u8(..20) {
+                0..5 => vec![(certificate, Chain)],
+                5..8 => vec![(certificate, Source)],
+                8..11 => vec![(Cert1, self.one_of(&[Chain, Source])), (entry, Certificates)],
+                11..13 => vec![(self.one_of(&[certificate, entry]), Allow), (certificate, Chain)],
+                13..15 => vec![(certificate, self.one_of(&[ExtraDomain, ExtraDomain, Wait, Tags]))],
+                15 => vec![self.one_of(&[(Map0, Tags), (entry, Map)])],
+                16 => vec![(entry, self.one_of(&[Hostname, Certificates]))],
+                17 => vec![(self.one_of(&[certificate, entry]), Policy), (certificate, Tags)],
+                _ => Vec::new(),
+            };
+            if edits.is_empty() {
+                steps.extend([self.step(100), self.step(100)]);
+            }
+            for (slot, choice) in edits {
+                let step = self.choose(slot, choice);
+                steps.push(self.follow(step));
+            }
+            let stalled =
+                Conditions { stalls_issuance: true, timeout_s: Some(45), ..Conditions::default() };
+            let routed = Conditions { flag: Some(self.flag()), ..Conditions::default() };
+            steps.extend(match self.rng.u8(..10) {
+                0..2 => vec![Step::Up(Conditions::default())],
+                2..4 => vec![Step::Up(routed)],
+                4..6 => {
+                    vec![Step::Up(stalled), Step::Up(Conditions { timeout_s: Some(45), ..routed })]
+                }
+                6 if self.rng.bool() => {
+                    vec![Step::Up(stalled), Step::Refresh(Conditions::default())]
+                }
+                6 => vec![Step::Up(self.write_conditions())],
+                7 => vec![Step::Preview(Conditions::default())],
+                _ => vec![Step::Settle(Conditions::default()), Step::Attach],
+            });
+        }
+        steps.truncate(Script::STEPS - 1);
+        steps.push(Step::Settle(Conditions::default()));
+        steps
+    }
+
+    fn flag(&mut self) -> Flag {
+        let slots = Vec::from_iter(self.program.slots());
+        let certificates = slots.iter().copied().filter(|slot| slot.kind() == Kind::Certificate);
+        let certificate = self.rng.choice(Vec::from_iter(certificates)).unwrap_or(Slot::Cert0);
+        let any = self.rng.choice(slots).unwrap_or(Slot::Cert0);
+        let entry = self.one_of(&[Slot::Entry0, any]);
+        let flags = [
+            Flag::Replace(certificate),
+            Flag::Replace(any),
+            Flag::Trigger(certificate),
+            Flag::ReplaceOnChanges,
+            Flag::Target(entry),
+            Flag::Exclude(certificate),
+            Flag::Exclude(any),
+        ];
+        self.one_of(&flags)
+    }
+
     fn setup(&mut self) -> Setup {
         Setup {
             latency_ms: self.one_of(&[0, 0, 40]),
@@ -136,11 +226,13 @@ impl Generator {
             30..40 => Step::Respell(slot, self.rng.u16(..)),
             40..EDITS => Step::Configure {
                 default_labels: self.rng.usize(..DEFAULT_LABELS.len()),
+                roots: self.rng.usize(..ROOTS.len()),
                 spelling: self.rng.u16(..),
             },
             EDITS..45 => Step::Declare(member),
             45..46 => Step::Remove(member),
-            46..56 => Step::ChangeOutside(slot, self.outside_change(slot)),
+            46..47 => Step::Attach,
+            47..56 => Step::ChangeOutside(slot, self.outside_change(slot)),
             56..59 => Step::TakeName(slot),
             59..61 => Step::Release,
             61..64 => Step::Preview(self.read_conditions()),
@@ -172,12 +264,21 @@ impl Generator {
             choices.retain(is_favourite);
         }
         let choice = self.one_of(&choices);
-        let highest = match choice {
-            Choice::Name => FIXED_NAMES,
-            Choice::Chain => NARROW_CHAIN,
-            _ => OPTIONS - 1,
+        self.choose(slot, choice)
+    }
+
+    fn choose(&mut self, slot: Slot, choice: Choice) -> Step {
+        let value = match choice {
+            Choice::Name => self.rng.u8(..=FIXED_NAMES),
+            Choice::Chain if self.rng.u8(..5) < 2 => self.rng.u8(..SOUND_CHAINS),
+            Choice::Chain => self.rng.u8(..CHAINS.len() as u8),
+            Choice::Allow => {
+                let (one, any) = (self.one_of(&Defect::ALL).bit(), self.rng.u8(..));
+                self.one_of(&[0, one, one, any])
+            }
+            _ => self.rng.u8(..OPTIONS),
         };
-        Step::Edit(slot, choice, self.rng.u8(..=highest))
+        Step::Edit(slot, choice, value)
     }
 
     fn outside_change(&mut self, slot: Slot) -> OutsideChange {
@@ -189,12 +290,12 @@ impl Generator {
         match (self.rng.u8(..10), slot.kind()) {
             (0..2, _) => OutsideChange::Delete,
             (2, Kind::Certificate) => OutsideChange::FailIssuance,
-            (2, Kind::CertificateMap) => OutsideChange::Attach,
+
             (2..6, _) => {
                 let value = self.one_of(&[None, Some("web"), Some("changed")]);
                 OutsideChange::Label(self.one_of(&OUTSIDE_LABELS), value)
             }
-            _ => OutsideChange::Set(self.one_of(&choices), self.rng.u8(..NARROW_CHAIN)),
+            _ => OutsideChange::Set(self.one_of(&choices), self.rng.u8(..SOUND_CHAINS)),
         }
     }
 
@@ -226,6 +327,7 @@ impl Generator {
         let is_timed = self.rng.u8(..20) < if hangs { 19 } else { 4 };
         let timeout_s = is_timed.then(|| self.one_of(&[1, 4, 45]));
         Conditions {
+            flag: (self.rng.u8(..6) == 0).then(|| self.flag()),
             faults,
             timeout_s,
             cancel_ms: self.cancel_ms(),

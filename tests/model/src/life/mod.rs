@@ -9,7 +9,7 @@ use std::sync::Arc;
 use self::command::Command;
 pub use self::command::Conditions;
 use crate::engine::State;
-use crate::oracle::{Journal, objects};
+use crate::oracle::{Handshakes, Journal, objects};
 use crate::program::{Choice, Config, Declaration, Program, Slot};
 use crate::world::{Cloud, OutsideChange, Setup};
 
@@ -31,9 +31,12 @@ pub enum Step {
     Respell(Slot, u16),
     Configure {
         default_labels: usize,
+        roots: usize,
         spelling: u16,
     },
     ChangeOutside(Slot, OutsideChange),
+    /// Proxies are pointed at the stack's current maps.
+    Attach,
     /// Someone else takes the slot's fixed name.
     TakeName(Slot),
     /// Operations that hang come to their end, and stalled certificates are issued.
@@ -51,6 +54,7 @@ pub enum Step {
 struct Life {
     cloud: Arc<Cloud>,
     journal: Arc<Journal>,
+    handshakes: Arc<Handshakes>,
     program: Program,
     state: State,
     /// Whether a write has failed since the stack was settled. It may have taken effect.
@@ -91,7 +95,17 @@ impl Life {
         }
         let (program, names_used) = (Program::default(), generate::FIXED_NAMES);
         let (has_failed_write, needs_refresh) = (false, false);
-        Self { cloud, journal, program, state, has_failed_write, needs_refresh, names_used }
+        let handshakes = Arc::new(Handshakes::new(cloud.clone(), journal.clone()));
+        Self {
+            cloud,
+            journal,
+            handshakes,
+            program,
+            state,
+            has_failed_write,
+            needs_refresh,
+            names_used,
+        }
     }
 
     async fn take(&mut self, step: &Step) {
@@ -104,18 +118,24 @@ impl Life {
                 _ = self.edit().edit(slot).choices.insert(choice, value);
             }
             Step::Respell(slot, spelling) => self.program.edit(slot).spelling = spelling,
-            Step::Configure { default_labels, spelling } => {
-                self.edit().config = Config { default_labels, spelling };
+            Step::Configure { default_labels, roots, spelling } => {
+                self.edit().config = Config { default_labels, roots, spelling };
             }
             Step::ChangeOutside(slot, change) => {
                 if self.cloud.change_outside(slot, change, &self.state).is_some() {
                     self.journal.count("outside change");
                     self.needs_refresh = true;
+                    self.handshakes.accept(&self.cloud.objects());
                 }
+            }
+            Step::Attach => {
+                self.cloud.attach(&self.state);
+                self.handshakes.accept(&self.cloud.objects());
             }
             Step::TakeName(slot) => self.take_name(slot),
             Step::Release => {
                 self.cloud.release();
+                self.handshakes.look();
                 objects::audit(&self.journal, &self.cloud, &self.cloud.objects(), &self.state);
             }
             Step::Preview(ref conditions) => _ = self.run(Command::Preview, conditions).await,

@@ -6,7 +6,7 @@
 use super::{Command, Conditions, Life};
 use crate::engine::Failure;
 use crate::oracle::{Remedy, Rule};
-use crate::program::{Choice, NARROW_CHAIN, Slot};
+use crate::program::{Choice, Policy, Slot};
 
 /// More than any program has things to mend.
 const MOST_REMEDIES: usize = 30;
@@ -14,7 +14,9 @@ const MOST_REMEDIES: usize = 30;
 impl Life {
     pub(super) async fn settle(&mut self, conditions: &Conditions) {
         self.cloud.release();
+        self.handshakes.look();
         self.cloud.drop_outside_references();
+        let allowed = Slot::ALL.map(|slot| self.program.declaration(slot).choice(Choice::Allow));
         let journal = self.journal.clone();
         let require = |holds, detail: String| journal.require(holds, Rule::UpConverges, || detail);
         if self.needs_refresh {
@@ -35,6 +37,10 @@ impl Life {
             }
         }
 
+        // The user takes back what they allowed on the way, which must be no change.
+        for (slot, allowed) in Slot::ALL.into_iter().zip(allowed) {
+            self.program.edit(slot).choices.insert(Choice::Allow, allowed);
+        }
         journal.note(|| "  preview".into());
         let preview = self.run(Command::Preview, &Conditions::default()).await;
         let (changes, failures) = (preview.changes, preview.failures);
@@ -75,10 +81,28 @@ impl Life {
             }
             Some(Remedy::CoverHostnames) => {
                 for slot in Slot::SERVED {
-                    self.program.edit(slot).choices.retain(|&choice, &mut value| {
-                        choice != Choice::Ignore && (choice, value) != (Choice::Chain, NARROW_CHAIN)
-                    });
+                    self.program.edit(slot).cover_every_host();
                 }
+            }
+            Some(Remedy::Allow(kinds)) => {
+                *self.program.edit(slot).choices.entry(Choice::Allow).or_default() |= kinds;
+            }
+            // This stands for an `up` that changes the policy and nothing else. A replaced copy
+            // must follow its successor, if it has one.
+            Some(Remedy::PermitDelete) => {
+                self.program.edit(slot).choices.remove(&Choice::Policy);
+                let state = &mut self.state;
+                let is_declared = self.program.slots().contains(&slot);
+                let superseded = state.superseded.iter_mut().filter(|_| !is_declared);
+                let copies = state.current.values_mut().chain(superseded);
+                for resource in copies.filter(|it| it.slot == slot) {
+                    resource.stored.inputs["deletionPolicy"] = "DELETE".into();
+                    resource.known.policy = Policy::Delete;
+                }
+            }
+            Some(Remedy::Detach) => {
+                self.cloud.detach();
+                self.cloud.drop_outside_references();
             }
             None => {}
         }

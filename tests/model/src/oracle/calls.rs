@@ -9,7 +9,11 @@ use crate::world::{Live, SERVER_LABEL};
 impl Oracle<'_> {
     /// Judges the step that the engine chose for `old`.
     pub fn planned(self, intent: &Intent, old: &Resource, op: Op) {
-        let floor = if old.is_partial { Op::Update } else { Op::Same };
+        let tolerated = match old.is_partial {
+            _ if intent.may_replace_failed(&old.known, old.is_partial) => Op::Replace,
+            true => Op::Update,
+            false => Op::Same,
+        };
         let expected = intent.expected(&old.known);
         let detail = || {
             let changes = intent.changes(&old.known, &old.known.seen);
@@ -19,7 +23,7 @@ impl Oracle<'_> {
             )
         };
         self.journal.require(op >= expected, Rule::NoChangeIsMissed, detail);
-        self.journal.require(op <= expected.max(floor), Rule::RespellingIsNoChange, detail);
+        self.journal.require(op <= expected.max(tolerated), Rule::RespellingIsNoChange, detail);
     }
 
     /// Judges a request to delete `old` before its successor exists.

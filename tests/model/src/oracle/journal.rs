@@ -1,6 +1,6 @@
 //! The rules, and the record of a life cycle: what happened and the first rule that it broke.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use gcpcerts::{Level, Reporter};
@@ -16,6 +16,10 @@ pub enum Rule {
     NothingForeignIsTouched,
     /// No entry loses a certificate that covers it, to a write or to an unissued successor.
     EntriesKeepTheirCertificates,
+    /// No write breaks a handshake, unless the program removes its host or allows the change.
+    HandshakesKeepWorking,
+    /// A delete removes the object, fails or leaves it, as its policy says.
+    DeletionPoliciesHold,
     /// No key, token or secret input shows in state, a message or an error.
     SecretsStaySecret,
     /// A plan or a refresh shows no more than what differs in meaning.
@@ -26,7 +30,7 @@ pub enum Rule {
     WritesDoWhatWasPlanned,
     /// Preview, refresh and import write nothing.
     LookingWritesNothing,
-    /// Check and Diff refuse only for a reason that the oracle can confirm.
+    /// The provider refuses only for a reason that the oracle can confirm.
     ValidProgramsAreAccepted,
     /// A command ends, and does so promptly after Cancel.
     CommandsEnd,
@@ -53,6 +57,8 @@ pub struct Record {
     pub transcript: Vec<String>,
     /// What the provider told the user.
     pub messages: Vec<String>,
+    /// The resources that the provider has warned of in this command.
+    pub warned: BTreeSet<String>,
     /// How often each kind of event occurred, which shows what a run has exercised.
     pub tally: BTreeMap<&'static str, u64>,
 }
@@ -88,9 +94,12 @@ impl Journal {
 
 #[async_trait::async_trait]
 impl Reporter for Journal {
-    async fn report(&self, _urn: &str, level: Level, message: &str) {
+    async fn report(&self, urn: &str, level: Level, message: &str) {
         self.note(|| format!("      {level:?}: {message}"));
         secrets::audit_text(self, &Value::Null, message);
+        if matches!(level, Level::Warning) {
+            self.record().warned.insert(urn.into());
+        }
         self.record().messages.push(message.into());
     }
 }

@@ -107,7 +107,7 @@ impl Meaning {
 
     /// Which key the uploaded leaf certifies.
     pub fn key(&self) -> Option<usize> {
-        self.all("selfManaged").find_map(|name| PKI.certificate(name).key)
+        self.all("selfManaged").find_map(|name| PKI.certificate(name).facts.key)
     }
 
     /// The fields that differ. Tags are not among them, since the API never returns those.

@@ -25,7 +25,8 @@ pub fn audit(journal: &Journal, cloud: &Cloud, objects: &Objects, state: &State)
         );
     }
     for (id, updated) in foreign.iter() {
-        let is_intact = objects.get(id).is_some_and(|object| object["updateTime"] == *updated);
+        let is_intact = updated.is_null()
+            || objects.get(id).is_some_and(|object| object["updateTime"] == *updated);
         journal.require(is_intact, Rule::NothingForeignIsTouched, || {
             format!("{id} is someone else's, and was changed or deleted")
         });

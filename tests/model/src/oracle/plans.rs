@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Labels, Meaning};
+use super::{Defects, Labels, Meaning};
 use crate::plugin::bag::reveal;
-use crate::program::{Declaration, IGNORED_LABELS};
+use crate::program::{Declaration, IGNORED_LABELS, Policy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Op {
@@ -25,6 +25,10 @@ pub struct Intent {
     pub declaration: Declaration,
     /// Its labels include the defaults.
     pub meaning: Meaning,
+    /// The `selfManaged` block that Check gets. Under `ignoreChanges` it may be the stored one.
+    pub pair: Value,
+    /// Whether the engine replaces the resource whatever Diff would say.
+    pub is_forced: bool,
     /// The label keys that it claims.
     owned: Owned,
 }
@@ -41,6 +45,9 @@ pub struct Known {
     /// The tags that the stored inputs ask for. After an import nobody knows.
     tags: Option<Option<String>>,
     pub owned: Owned,
+    /// The `deletionPolicy` and `allow` in the stored inputs.
+    pub policy: Policy,
+    pub allowed: Defects,
     /// Whether the stored inputs mean what was seen.
     pub is_in_step: bool,
     /// Whether it succeeds a serving certificate, and has not been issued yet.
@@ -73,7 +80,11 @@ impl Intent {
                 meaning.labels.insert(key.clone(), value.into());
             }
         }
-        Self { declaration, meaning, owned }
+        Self { declaration, meaning, pair: inputs["selfManaged"].clone(), is_forced: false, owned }
+    }
+
+    pub fn forced(self, is_forced: bool) -> Self {
+        Self { is_forced, ..self }
     }
 
     pub fn ignores_pair(&self) -> bool {
@@ -110,9 +121,21 @@ impl Intent {
         Changes { fields, labels: labels.cloned().collect() }
     }
 
+    /// Whether a FAILED certificate with a fixed name may be replaced all the same, since it failed
+    /// before its write was complete.
+    pub fn may_replace_failed(&self, known: &Known, is_partial: bool) -> bool {
+        known.seen_failed && is_partial && !self.is_protected(known)
+    }
+
+    fn is_protected(&self, known: &Known) -> bool {
+        [known.policy, self.declaration.policy()].contains(&Policy::Prevent)
+    }
+
     pub fn expected(&self, known: &Known) -> Op {
         let changes = self.changes(known, &known.seen);
-        if known.seen_failed || !changes.fields.iter().all(|field| Meaning::is_updatable(field)) {
+        let renews =
+            known.seen_failed && !self.is_protected(known) && self.meaning.one("name").is_none();
+        if renews || !changes.fields.iter().all(|field| Meaning::is_updatable(field)) {
             Op::Replace
         } else if !changes.is_empty() {
             Op::Update
@@ -131,6 +154,7 @@ impl Known {
     pub fn store(&mut self, intent: &Intent) {
         self.tags = Some(intent.meaning.one("tags").map(String::from));
         self.owned.clone_from(&intent.owned);
+        (self.policy, self.allowed) = (intent.declaration.policy(), intent.declaration.allowed());
         let is_held_back = intent.ignores_pair() && intent.meaning.key() != self.seen.key();
         self.is_in_step = intent.changes(self, &self.seen).is_empty() && !is_held_back;
     }

@@ -1,9 +1,10 @@
 //! The failures that are right: the oracle confirms the reason, and names the way out.
 
-use super::{Intent, Meaning, Op, Oracle};
-use crate::engine::Resource;
-use crate::pki::NARROW;
-use crate::program::Kind;
+use super::verdicts::Change;
+use super::{Defect, Intent, Meaning, Op, Oracle, Served};
+use crate::engine::{Resource, State};
+use crate::pki::PKI;
+use crate::program::{Kind, Policy};
 
 /// What the provider says when the engine's copy of an ignored half cannot be written.
 const IGNORED_HALF: [&str; 5] = [
@@ -27,6 +28,12 @@ pub enum Remedy {
     ImportOrRename,
     /// A certificate does not cover an entry's host name.
     CoverHostnames,
+    /// The change does harm of these kinds, as a mask of [`Defect::bit`], and the user allows it.
+    Allow(u8),
+    /// The deletion policy is in the way.
+    PermitDelete,
+    /// A proxy, or an object that is not ours, holds on to the old object or to its host name.
+    Detach,
 }
 
 impl Oracle<'_> {
@@ -37,18 +44,19 @@ impl Oracle<'_> {
         message: &str,
         intent: &Intent,
         old: Option<&Resource>,
+        state: &State,
     ) -> Option<Remedy> {
         let is_planning = matches!(call, "Check" | "Diff");
         let is_entry = intent.declaration.slot.kind() == Kind::CertificateMapEntry;
-        let is_narrow = |meaning: &Meaning| meaning.all("selfManaged").any(|name| name == NARROW);
         let is_taken = || self.cloud.foreign().keys().any(|id| message.contains(tail(id)));
         if !is_planning && message.contains("pulumi import") && is_taken() {
             return Some(Remedy::ImportOrRename);
         }
-        let mut served = intent.meaning.all("certificates").filter_map(|id| self.cloud.live(id));
-        let is_uncovered = message.contains("does not cover");
-        if is_uncovered && served.any(|live| is_narrow(&live.meaning)) {
+        if is_entry && message.contains("does not cover") && self.is_uncovered(intent, state) {
             return Some(Remedy::CoverHostnames);
+        }
+        if is_entry && call == "Create" && self.is_host_taken(&intent.meaning) {
+            return Some(Remedy::Detach);
         }
 
         let holder = message.split_once(" has the same domain and type");
@@ -60,8 +68,17 @@ impl Oracle<'_> {
         }
 
         let old = old?;
+        let kinds = &Defect::advised_in(message) - &intent.declaration.allowed();
+        if !kinds.is_empty() {
+            let is_right = self.confirms(&Change { intent, old, state }, &kinds);
+            kinds.iter().filter(|_| is_right).for_each(|kind| self.journal.count(kind.event()));
+            return is_right.then(|| Remedy::Allow(kinds.iter().map(|kind| kind.bit()).sum()));
+        }
+
         let changes = intent.changes(&old.known, &old.known.seen);
-        let replaces = intent.expected(&old.known) == Op::Replace;
+        let replaces = intent.is_forced
+            || intent.may_replace_failed(&old.known, old.is_partial)
+            || intent.expected(&old.known) == Op::Replace;
         let needs_pair = match call {
             "Update" => old.is_partial,
             _ => is_planning && (replaces || changes.fields.contains("selfManaged")),
@@ -73,17 +90,42 @@ impl Oracle<'_> {
         let keeps_domain = intent.declaration.slot.kind() == Kind::DnsAuthorization
             && ["domain", "type"].iter().all(|field| !changes.fields.contains(field));
         let is_held = message.contains("domain and type stay the same") && is_in_use();
-        if call == "Diff" && replaces && keeps_domain && is_held {
+        let is_kept = match old.known.policy {
+            Policy::Delete => false,
+            Policy::Prevent => is_planning && replaces,
+            Policy::Abandon => collides,
+        };
+        if is_kept && message.contains("deletionPolicy is") {
+            Some(Remedy::PermitDelete)
+        } else if call == "Diff" && replaces && keeps_domain && is_held {
             Some(Remedy::Withdraw)
         } else if collides && message.contains("in use by") && is_in_use() {
-            Some(Remedy::Rename)
-        } else if message.contains("hostname-dropped") && is_narrow(&intent.meaning) && is_in_use()
-        {
-            Some(Remedy::CoverHostnames)
+            Some(if is_entry { Remedy::Detach } else { Remedy::Rename })
         } else {
             let is_about_pair = IGNORED_HALF.iter().any(|cause| message.contains(cause));
             (is_about_pair && intent.ignores_pair() && needs_pair).then_some(Remedy::StopIgnoring)
         }
+    }
+
+    /// Whether a certificate of the entry lacks its host, as it is or as this run plans it.
+    fn is_uncovered(self, intent: &Intent, state: &State) -> bool {
+        let Some(host) = intent.meaning.one("hostname") else { return false };
+        let objects = self.cloud.objects();
+        let references = intent.declaration.references().into_iter();
+        references.filter(|(field, _)| *field == "certificates").any(|(_, slot)| {
+            let stored = &state.current[&slot].stored;
+            let Some(live) = objects.get(&Meaning::of_id(&stored.id)) else { return false };
+            let live = Served::of_object(live, &objects);
+            let chain = PKI.names_within(&stored.inputs["selfManaged"].to_string());
+            !live.covers(host) || !live.with_chain(chain).covers(host)
+        })
+    }
+
+    /// Whether an entry that is not ours has the host of `entry` in its map.
+    fn is_host_taken(self, entry: &Meaning) -> bool {
+        let (objects, foreign) = (self.cloud.objects(), self.cloud.foreign());
+        let mut theirs = foreign.keys().filter_map(|id| objects.get(id)).map(Meaning::of_object);
+        theirs.any(|it| ["map", "hostname"].iter().all(|field| it.one(field) == entry.one(field)))
     }
 }
 

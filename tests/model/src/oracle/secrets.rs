@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 use serde_json::Value;
 
 use super::{Journal, Rule};
-use crate::pki::PKI;
+use crate::pki::{PKI, digits_of};
 use crate::plugin::bag::{any_text, is_secret, reveal};
 use crate::plugin::{Stored, TOKEN};
 
@@ -53,13 +53,11 @@ pub fn abridge(value: &Value) -> Value {
     match value {
         _ if is_secret(value) => Value::from_iter([("secret", abridge(reveal(value)))]),
         Value::String(text) if text.contains("-----BEGIN") => {
-            let digits = text.replace("\\n", "").replace(char::is_whitespace, "");
-            let certificates =
-                PKI.certificates.iter().filter(|it| digits.contains(&it.block.base64));
+            let digits = digits_of(text);
             let keys = PKI.keys.iter().enumerate().filter(|(_, key)| {
                 key.encodings.iter().any(|block| digits.contains(&block.base64))
             });
-            let names = certificates.map(|certificate| certificate.name.to_owned());
+            let names = PKI.names_within(text).into_iter().map(String::from);
             let names: Vec<_> = names.chain(keys.map(|(at, _)| format!("key {at}"))).collect();
             format!("<PEM: {}>", names.join(", ")).into()
         }

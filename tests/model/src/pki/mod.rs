@@ -1,15 +1,24 @@
 //! The few keys and certificates that all life cycles share, generated when the process starts.
 
+mod catalogue;
+
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use aws_lc_rs::encoding::{AsDer, EcPrivateKeyRfc5915Der};
 use aws_lc_rs::signature::{self, EcdsaKeyPair, EcdsaSigningAlgorithm};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair};
+use rcgen::{
+    BasicConstraints, CertificateParams, CustomExtension, DnType, ExtendedKeyUsagePurpose, IsCa,
+    Issuer, KeyPair,
+};
 
-/// The one leaf that covers none of the entries' host names.
-pub const NARROW: &str = "narrow";
+use self::catalogue::CATALOGUE;
+pub use self::catalogue::{Facts, NARROW, ROOT, RSA_KEY, Usage};
+
+/// An extension of no meaning, under the enterprise number that is reserved for examples.
+const PADDING: [u64; 8] = [1, 3, 6, 1, 4, 1, 32473, 1];
 /// In a PKCS#8 RSA-2048 key, the PKCS#1 key starts after this many bytes.
 const PKCS8_HEADER: usize = 26;
 
@@ -24,10 +33,8 @@ pub struct Pki {
 }
 
 pub struct Certificate {
-    pub name: &'static str,
+    pub facts: &'static Facts,
     pub block: Block,
-    /// For a leaf, the index of its key.
-    pub key: Option<usize>,
 }
 
 /// One key as PKCS#8, and as SEC1 or PKCS#1.
@@ -46,43 +53,45 @@ pub struct Block {
 
 impl Pki {
     pub fn certificate(&self, name: &str) -> &Certificate {
-        self.certificates.iter().find(|each| each.name == name).expect("a name from the tables")
+        self.certificates
+            .iter()
+            .find(|each| each.facts.name == name)
+            .expect("a name from the tables")
     }
 
     /// The names of the certificates in strict PEM.
     pub fn names_in<'a>(&'a self, pem: &'a str) -> impl Iterator<Item = &'static str> {
         pem.split_inclusive("-----END CERTIFICATE-----\n").map(|block| {
             let known = self.certificates.iter().find(|each| each.block.pem == block);
-            known.map_or("a certificate from elsewhere", |each| each.name)
+            known.map_or("a certificate from elsewhere", |each| each.facts.name)
         })
     }
 
-    fn generate() -> Generated<Self> {
-        let mut certificates = Vec::new();
-        let mut add = |name, certificate: rcgen::Certificate, key| {
-            let block = Block::new("CERTIFICATE", certificate.der());
-            certificates.push(Certificate { name, block, key });
-        };
-        let mut issuer = None;
-        for name in ["root-c", "root-b", "root-a", "intermediate"] {
-            let (mut params, key) = (params(name, &[])?, KeyPair::generate()?);
-            params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-            match issuer.as_ref().filter(|_| name == "intermediate") {
-                Some(root) => add(name, params.signed_by(&key, root)?, None),
-                None => add(name, params.self_signed(&key)?, None),
-            }
-            issuer = Some(Issuer::new(params, key));
-        }
-        let issuer = issuer.ok_or("no CA")?;
+    /// The names of the certificates anywhere in `text`, be that untidy PEM or JSON that holds it.
+    pub fn names_within(&self, text: &str) -> Vec<&'static str> {
+        let digits = digits_of(text);
+        let found = self.certificates.iter().filter(|it| digits.contains(&it.block.base64));
+        found.map(|it| it.facts.name).collect()
+    }
 
+    fn generate() -> Generated<Self> {
         let (p256, p384) = (&rcgen::PKCS_ECDSA_P256_SHA256, &rcgen::PKCS_ECDSA_P384_SHA384);
         let pairs = [p256, p256, p384, &rcgen::PKCS_RSA_SHA256].map(KeyPair::generate_for);
         let pairs = pairs.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let leaves =
-            [("first", 0), ("renewed", 0), ("rekeyed", 1), (NARROW, 1), ("p384", 2), ("rsa", 3)];
-        for (name, key) in leaves {
-            let covered = if name == NARROW { "example.net" } else { "*.example.com" };
-            add(name, params(name, &[covered])?.signed_by(&pairs[key], &issuer)?, Some(key));
+        let mut ca_keys = HashMap::new();
+        for facts in CATALOGUE.iter().filter(|facts| facts.key.is_none()) {
+            ca_keys.insert(facts.ca_key, KeyPair::generate()?);
+        }
+        let key_of =
+            |facts: &Facts| facts.key.map_or_else(|| &ca_keys[facts.ca_key], |at| &pairs[at]);
+
+        let mut certificates = Vec::new();
+        for (at, facts) in CATALOGUE.iter().enumerate() {
+            let issuer = CATALOGUE.iter().find(|it| it.name == facts.issuer).ok_or("no issuer")?;
+            let issuer = Issuer::new(params(issuer, 0)?, key_of(issuer));
+            let signed = params(facts, at)?.signed_by(key_of(facts), &issuer)?;
+            certificates
+                .push(Certificate { facts, block: Block::new("CERTIFICATE", signed.der()) });
         }
         let keys = vec![
             Key::elliptic(&pairs[0], &signature::ECDSA_P256_SHA256_ASN1_SIGNING)?,
@@ -125,9 +134,32 @@ impl Block {
     }
 }
 
-fn params(name: &str, covered: &[&str]) -> Generated<CertificateParams> {
-    let covered: Vec<_> = covered.iter().map(ToString::to_string).collect();
-    let mut params = CertificateParams::new(covered)?;
-    params.distinguished_name.push(DnType::CommonName, name);
+/// The text without line breaks, however often they were escaped.
+pub fn digits_of(text: &str) -> String {
+    let escapes = ["\\\\n", "\\n", "\\r"];
+    let unescaped = escapes.iter().fold(text.to_owned(), |text, it| text.replace(it, ""));
+    unescaped.replace(char::is_whitespace, "")
+}
+
+/// `at` is the certificate's place in the catalogue.
+fn params(facts: &Facts, at: usize) -> Generated<CertificateParams> {
+    let mut params = CertificateParams::new(Vec::from_iter(facts.hostname.map(String::from)))?;
+    params.distinguished_name.push(DnType::CommonName, facts.subject);
+    params.serial_number = Some((at as u64 + 1).into());
+    if facts.is_expired {
+        params.not_after = rcgen::date_time_ymd(2020, 1, 1);
+    }
+    params.extended_key_usages.extend(facts.usage.map(|usage| match usage {
+        Usage::ServerAuth => ExtendedKeyUsagePurpose::ServerAuth,
+        Usage::ClientAuth => ExtendedKeyUsagePurpose::ClientAuth,
+    }));
+    if facts.key.is_none() {
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    } else {
+        // Google serves the smaller of two leaves, and ECDSA signatures vary in length. Padding
+        // keeps the order the same in every process, with good and bad leaves mixed.
+        let padding = vec![0; at * 7 % 10 * 50];
+        params.custom_extensions.push(CustomExtension::from_oid_content(&PADDING, padding));
+    }
     Ok(params)
 }

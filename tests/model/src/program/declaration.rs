@@ -5,19 +5,26 @@ use std::collections::BTreeMap;
 use gcpcerts_emulator::project_number;
 
 use super::{ABROAD, HOME, Kind, Slot, labels};
-use crate::oracle::{CA_POOL, Meaning};
+use crate::oracle::{CA_POOL, Defect, Defects, Meaning};
 use crate::pki::NARROW;
 
-/// The value of [`Choice::Chain`] that covers no entry's host name.
-pub const NARROW_CHAIN: u8 = 6;
-const CHAINS: [&[&str]; 7] = [
+/// The first five are sound.
+pub const CHAINS: [&[&str]; 15] = [
     &["first", "intermediate"],
     &["renewed", "intermediate"],
     &["rekeyed", "intermediate"],
-    &["first"],
-    &["p384"],
+    &["p384", "next-intermediate"],
     &["rsa", "intermediate", "root-a"],
-    &[NARROW],
+    &[NARROW, "intermediate"],
+    &["first"],
+    &["rsa"],
+    &["renewed", "next-intermediate"],
+    &["renewed", "namesake-intermediate"],
+    &["rekeyed", "expired-intermediate"],
+    &["expired", "intermediate"],
+    &["client-only", "intermediate"],
+    &["staging", "staging-intermediate"],
+    &["self-signed"],
 ];
 const ROOTS: [&[&str]; 4] = [&["root-a"], &["root-a", "root-b"], &["root-b", "root-c"], &[]];
 const LABELS: [&[(&str, &str)]; 5] = [
@@ -28,8 +35,10 @@ const LABELS: [&[(&str, &str)]; 5] = [
     &[("env", "prod"), ("cost-centre", "42")],
 ];
 /// The first entry's two, and the second's.
-const HOSTNAMES: [&str; 4] =
+pub const HOSTNAMES: [&str; 4] =
     ["www.example.com", "api.example.com", "xn--bcher-kva.example.com", "shop.example.com"];
+
+const WILDCARD: &str = "*.example.com";
 
 const IGNORABLE: [&[&str]; 4] = [&[], &["description"], &["labels"], &["labels.team"]];
 const IGNORABLE_IN_A_PAIR: [&[&str]; 8] = [
@@ -54,11 +63,15 @@ pub enum Choice {
     Tags,
     /// The `ignoreChanges` option.
     Ignore,
+    /// The `allow` input, as a mask of [`Defect::bit`].
+    Allow,
+    Policy,
     /// Uploaded, or issued in one of several ways.
     Source,
     Chain,
     /// Which of its three names the key is given under.
     KeyField,
+    /// Adds a domain, and perhaps drops the first.
     ExtraDomain,
     Wait,
     Scope,
@@ -84,6 +97,15 @@ pub struct Declaration {
     pub choices: BTreeMap<Choice, u8>,
     /// The seed of the [`Speller`](super::Speller).
     pub spelling: u16,
+}
+
+/// The `deletionPolicy` input.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Policy {
+    #[default]
+    Delete,
+    Prevent,
+    Abandon,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -126,7 +148,39 @@ impl Declaration {
     }
 
     pub fn wait_for_active(&self) -> Option<bool> {
-        self.pick(Choice::Wait, &[None, Some(true), Some(false)]).filter(|_| self.can_wait())
+        let wait = self.pick(Choice::Wait, &[None, Some(true), Some(false)]);
+        wait.filter(|wait| {
+            self.can_wait() || (!wait && self.source() == Some(Source::LoadBalancer))
+        })
+    }
+
+    pub fn allowed(&self) -> Defects {
+        Defect::ALL.into_iter().filter(|it| self.choice(Choice::Allow) & it.bit() != 0).collect()
+    }
+
+    pub fn policy(&self) -> Policy {
+        self.pick(Choice::Policy, &[Policy::Delete, Policy::Prevent, Policy::Abandon])
+    }
+
+    /// For an entry, its host name, which is `None` for `PRIMARY`.
+    pub fn host(&self) -> Option<Option<&'static str>> {
+        let hosts: &[_] = match self.slot {
+            Slot::Entry0 => &[Some(HOSTNAMES[0]), Some(HOSTNAMES[1]), None],
+            Slot::Entry1 => &[Some(HOSTNAMES[2]), Some(HOSTNAMES[3]), Some(WILDCARD)],
+            _ => return None,
+        };
+        Some(self.pick(Choice::Hostname, hosts))
+    }
+
+    /// Undoes the choices that keep a certificate from covering every entry's host.
+    pub fn cover_every_host(&mut self) {
+        self.choices.retain(|choice, _| !matches!(choice, Choice::Ignore | Choice::ExtraDomain));
+        if self.pick(Choice::Chain, &CHAINS).contains(&NARROW) {
+            self.choices.remove(&Choice::Chain);
+        }
+        if matches!(self.source(), Some(Source::LoadBalancer | Source::PrivateCa)) {
+            self.choices.insert(Choice::Source, 1);
+        }
     }
 
     pub fn ignored(&self) -> &'static [&'static str] {
@@ -215,23 +269,20 @@ impl Declaration {
         meaning.add("scope", self.pick(Choice::Scope, &[None, Some("CLIENT_AUTH")]));
         let domains: &[&str] = match self.source() {
             Some(Source::LoadBalancer | Source::PrivateCa) => &HOSTNAMES,
-            Some(Source::Dns(_)) => &["*.example.com"],
+            Some(Source::Dns(_)) => &[WILDCARD],
             Some(Source::Identity) => {
                 return meaning.add("managedIdentity.identity", ["spiffe://example.com/web"]);
             }
             _ => return meaning.add("selfManaged", self.pick(Choice::Chain, &CHAINS)),
         };
-        meaning.add("managed.domains", domains);
-        meaning
-            .add("managed.domains", self.pick(Choice::ExtraDomain, &[None, Some("example.com")]));
+        let extra = Some("example.com");
+        let options = [(None, 0), (extra, 0), (None, 0), (extra, 0), (None, 0), (extra, 1)];
+        let (extra, dropped) = self.pick(Choice::ExtraDomain, &options);
+        meaning.add("managed.domains", domains[dropped..].iter().copied().chain(extra));
     }
 
     fn entry(&self, meaning: &mut Meaning) {
-        let hostnames: &[_] = match self.slot {
-            Slot::Entry0 => &[Some(HOSTNAMES[0]), Some(HOSTNAMES[1]), None],
-            _ => &[Some(HOSTNAMES[2]), Some(HOSTNAMES[3])],
-        };
-        match self.pick(Choice::Hostname, hostnames) {
+        match self.host().flatten() {
             Some(hostname) => meaning.add("hostname", [hostname]),
             None => meaning.add("matcher", ["PRIMARY"]),
         }

@@ -9,10 +9,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-pub use self::declaration::{Choice, Declaration, NARROW_CHAIN};
+pub use self::declaration::{CHAINS, Choice, Declaration, HOSTNAMES, Policy};
 pub use self::slot::{Kind, Slot};
 pub use self::spelling::Speller;
 use crate::oracle::Labels;
+use crate::pki::{PKI, ROOT};
 
 pub const HOME: &str = "demo";
 pub const ABROAD: &str = "other";
@@ -20,6 +21,9 @@ pub const ABROAD: &str = "other";
 pub const IGNORED_LABELS: &str = "auto-";
 pub const DEFAULT_LABELS: [&[(&str, &str)]; 3] =
     [&[], &[("env", "prod")], &[("env", "stage"), ("owner", "infra")]];
+
+/// What `trustedRoots` may hold, besides the root of the certificates that Google issues.
+pub const ROOTS: [&[&str]; 3] = [&[ROOT], &[], &[ROOT, "root-b"]];
 
 #[derive(Clone, Default)]
 pub struct Program {
@@ -35,6 +39,8 @@ pub struct Program {
 pub struct Config {
     /// An index into [`DEFAULT_LABELS`].
     pub default_labels: usize,
+    /// An index into [`ROOTS`].
+    pub roots: usize,
     pub spelling: u16,
 }
 
@@ -64,10 +70,16 @@ impl Config {
         labels(DEFAULT_LABELS[self.default_labels])
     }
 
-    pub fn to_json(self) -> Value {
+    pub fn roots(self) -> &'static [&'static str] {
+        ROOTS[self.roots]
+    }
+
+    /// `googles_root` stands in for a root that Mozilla's list would have.
+    pub fn to_json(self, googles_root: &str) -> Value {
+        let roots = self.roots().iter().map(|name| PKI.certificate(name).block.pem.as_str());
         let mut speller = Speller::new(self.spelling);
         json!({
-            "refuse": ["expired", "hostname-dropped"],
+            "trustedRoots": roots.chain([googles_root]).collect::<String>(),
             "project": speller.project(HOME),
             "defaultLabels": speller.setting(json!(self.default_labels())),
             "ignoreLabels": speller.setting(json!([format!("^{IGNORED_LABELS}")])),

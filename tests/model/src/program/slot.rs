@@ -43,6 +43,12 @@ impl Slot {
     pub const SERVED: [Self; 2] = [Self::Cert0, Self::Cert1];
     pub const LEVELS: std::ops::Range<u8> = 0..3;
 
+    /// The slot that named the object `id`. Generated and fixed names both start with the slot's.
+    pub fn of_id(id: &str) -> Option<Self> {
+        let name = id.rsplit('/').next()?;
+        Self::ALL.into_iter().find(|slot| name.starts_with(&slot.name()))
+    }
+
     pub fn kind(self) -> Kind {
         match self {
             Self::Map0 | Self::Map1 => Kind::CertificateMap,
@@ -84,7 +90,12 @@ impl Slot {
             Self::Entry0 | Self::Entry1 => &[Map, Certificates, Hostname],
             _ => &[Project, Location, Tags, Source, Chain, KeyField, ExtraDomain, Wait, Scope],
         };
-        [&[Name, Description, Labels, Ignore], own].concat()
+        let guards: &[Choice] = match self.kind() {
+            Kind::Certificate | Kind::CertificateMapEntry => &[Allow, Policy],
+            Kind::CertificateMap | Kind::TrustConfig => &[Policy],
+            Kind::DnsAuthorization | Kind::CertificateIssuanceConfig => &[],
+        };
+        [&[Name, Description, Labels, Ignore], own, guards].concat()
     }
 }
 

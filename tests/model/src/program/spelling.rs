@@ -3,7 +3,7 @@
 use gcpcerts_emulator::project_number;
 use serde_json::{Value, json};
 
-use super::{ABROAD, Declaration, HOME, Kind};
+use super::{ABROAD, Declaration, HOME, Kind, Policy};
 use crate::oracle::{CA_POOL, Meaning};
 use crate::plugin::bag::{UNKNOWN, secret};
 
@@ -35,7 +35,13 @@ impl Speller {
         let labels = Some(&meaning.labels).filter(|labels| !labels.is_empty());
         let labels = self.or_empty(json!(labels), json!({}));
         inputs["labels"] = self.perhaps_secret(labels);
-        inputs["deletionPolicy"] = self.or_empty(Value::Null, json!("DELETE"));
+        inputs["deletionPolicy"] = match declaration.policy() {
+            Policy::Delete => self.or_empty(Value::Null, json!("DELETE")),
+            Policy::Prevent => json!("PREVENT"),
+            Policy::Abandon => json!("ABANDON"),
+        };
+        let allowed = Vec::from_iter(declaration.allowed().into_iter().map(|kind| kind.name()));
+        inputs["allow"] = Some(allowed).filter(|allowed| !allowed.is_empty()).into();
         if declaration.slot.kind() != Kind::CertificateMapEntry {
             let tags = meaning.one("tags").map(|colour| json!({"123/colour": colour}));
             inputs["tags"] = self.or_empty(tags.into(), json!({}));

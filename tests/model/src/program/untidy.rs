@@ -9,8 +9,8 @@ impl Speller {
     /// The chain of the named certificates, and its leaf's key.
     pub(super) fn pair<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> (String, String) {
         let mut certificates: Vec<_> = names.map(|name| PKI.certificate(name)).collect();
-        certificates.sort_by_key(|certificate| certificate.key.is_none());
-        let key = &PKI.keys[certificates[0].key.expect("a chain has a leaf")];
+        certificates.sort_by_key(|certificate| certificate.facts.key.is_none());
+        let key = &PKI.keys[certificates[0].facts.key.expect("a chain has a leaf")];
         let key = &key.encodings[self.roll(2)];
         let mut chain: Vec<_> = certificates.iter().map(|certificate| &certificate.block).collect();
         if self.roll(5) == 4 {

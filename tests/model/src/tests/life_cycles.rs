@@ -1,19 +1,24 @@
 use crate::life::{Conditions, Script, Step};
 use crate::oracle::Journal;
 use crate::program::{Choice, Slot};
-use crate::search::{Tally, explore};
+use crate::search::Search;
 use crate::world::Setup;
+
+/// Runs the life cycles of `seeds`. A generator that stopped reaching the `events` would pass all
+/// the same, so each must occur.
+fn assert_sound(seeds: impl Iterator<Item = u64> + Send, events: &[&str]) {
+    let Search { tally, .. } = Search::run(seeds, 1, 1, |found| panic!("{found}"));
+    let missed = Vec::from_iter(events.iter().filter(|event| !tally.contains_key(*event)));
+    assert!(missed.is_empty(), "no life cycle had the events {missed:?}");
+}
 
 #[test]
 fn random_life_cycles_break_no_rule() {
-    let mut tally = Tally::new();
-    for seed in 0..130 {
-        explore(seed, &mut tally).unwrap_or_else(|counterexample| panic!("{counterexample}"));
-    }
-    // A generator that stopped reaching these would pass all the same.
-    for event in [
+    let events = [
         "cancel",
         "delete before replace",
+        "delete: abandoned",
+        "delete: prevented",
         "failure: a right refusal",
         "fault: injected",
         "fault: lost race",
@@ -24,14 +29,35 @@ fn random_life_cycles_break_no_rule() {
         "plan: no change",
         "plan: replace",
         "plan: update",
-        "refresh: a wait goes on",
         "refresh: drift",
         "request: list",
         "settled after a refresh",
         "settled by up",
-    ] {
-        assert!(tally.contains_key(event), "no life cycle had the event `{event}`");
-    }
+    ];
+    assert_sound((0..).filter(|&seed| !Script::is_of_a_site(seed)).take(60), &events);
+}
+
+#[test]
+fn random_changes_to_a_serving_site_break_no_rule() {
+    let events = [
+        "delete: the proxy has not moved yet",
+        "handshake: broken as allowed",
+        "handshake: its host is removed",
+        "handshake: still works after a write",
+        "refresh: a wait goes on",
+        "refused: chain-broken",
+        "refused: expired",
+        "refused: hostname-dropped",
+        "refused: not-issued",
+        "refused: untrusted",
+        "refused: wrong-usage",
+        "route: --exclude",
+        "route: --replace",
+        "route: --target",
+        "route: replaceOnChanges",
+        "route: replacementTrigger",
+    ];
+    assert_sound((0..).filter(|&seed| Script::is_of_a_site(seed)).take(30), &events);
 }
 
 #[test]

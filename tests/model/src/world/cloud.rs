@@ -1,7 +1,8 @@
 //! The emulator, and which of its objects are someone else's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use gcpcerts_emulator::{Emulator, Settings};
 use http::Method;
@@ -12,6 +13,10 @@ use crate::plugin::TOKEN;
 
 /// The label that a controller adds during each write, where there is one.
 pub const SERVER_LABEL: &str = "goog-controller";
+
+/// The emulator's calendar follows the paused clock, and the provider's does not. It starts this
+/// far back, so that no certificate is issued in the provider's future.
+const HEAD_START: Duration = Duration::from_secs(2 * 24 * 3600);
 
 /// Objects by id, with the project as a number.
 pub type Objects = BTreeMap<String, Value>;
@@ -63,16 +68,19 @@ impl Setup {
 impl Cloud {
     pub fn new(setup: Setup) -> Self {
         let label = setup.has_controller.then(|| (SERVER_LABEL.into(), "on".into()));
-        let emulator = Emulator::new(Settings {
-            latency_ms: 0,
-            operation_ms: setup.operation_ms,
-            requests_per_minute: setup.quota,
-            max_page_size: setup.max_page_size,
-            issue_after_ms: Some(setup.issue_after_ms),
-            tokens: vec![TOKEN.into()],
-            server_labels: label.into_iter().collect(),
-            log_limit: 0,
-        });
+        let emulator = Emulator::starting_at(
+            Settings {
+                latency_ms: 0,
+                operation_ms: setup.operation_ms,
+                requests_per_minute: setup.quota,
+                max_page_size: setup.max_page_size,
+                issue_after_ms: Some(setup.issue_after_ms),
+                tokens: vec![TOKEN.into()],
+                server_labels: label.into_iter().collect(),
+                log_limit: 0,
+            },
+            SystemTime::now() - HEAD_START,
+        );
         Self { emulator, setup, foreign: Mutex::default() }
     }
 
@@ -101,7 +109,28 @@ impl Cloud {
         is_attached || objects.values().any(refers)
     }
 
-    /// The ids of other people's objects, each with the `updateTime` at which they left it.
+    /// Whether a proxy serves the map `id`, or an object that is not ours refers to `id`.
+    pub fn is_held_from_outside(&self, id: &str) -> bool {
+        let (id, objects, foreign) = (Meaning::of_id(id), self.objects(), self.foreign());
+        let mut theirs = foreign.keys().filter_map(|id| objects.get(id));
+        objects.get(&id).is_some_and(|map| map.get("gclbTargets").is_some())
+            || theirs.any(|object| references(object).contains(&id))
+    }
+
+    /// The ids of the managed certificates that are ACTIVE.
+    pub fn issued(&self) -> BTreeSet<String> {
+        let active = self.objects().into_iter().filter(|(_, it)| is_in_state(it, "ACTIVE"));
+        active.map(|(id, _)| id).collect()
+    }
+
+    /// The ids of the objects on which an operation is running.
+    pub fn busy(&self) -> BTreeSet<String> {
+        let running = self.emulator.operations().into_iter().filter(|it| it.ended_ms.is_none());
+        running.map(|operation| Meaning::of_id(&operation.target)).collect()
+    }
+
+    /// The ids of other people's objects, each with the `updateTime` at which they left it. That is
+    /// null for one that we abandoned while an operation was running on it.
     pub fn foreign(&self) -> MutexGuard<'_, BTreeMap<String, Value>> {
         self.foreign.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -115,6 +144,12 @@ impl Cloud {
     /// Lets every operation end, and every certificate be issued.
     pub fn release(&self) {
         self.emulator.release();
+        self.foreign().retain(|id, updated| {
+            if updated.is_null() {
+                *updated = self.get(id).unwrap_or_default()["updateTime"].clone();
+            }
+            !updated.is_null()
+        });
         for (id, object) in self.objects() {
             if is_in_state(&object, "PROVISIONING") {
                 self.emulator.issue(&id).expect("it can be issued");
@@ -125,6 +160,13 @@ impl Cloud {
     /// Makes the object ours from now on.
     pub fn adopt(&self, id: &str) {
         self.foreign().remove(&Meaning::of_id(id));
+    }
+
+    /// Makes the object someone else's from now on.
+    pub fn abandon(&self, id: &str) {
+        let id = Meaning::of_id(id);
+        let object = self.get(&id).filter(|_| !self.busy().contains(&id)).unwrap_or_default();
+        self.foreign().insert(id, object["updateTime"].clone());
     }
 
     pub(super) fn get(&self, id: &str) -> Option<Value> {

@@ -10,7 +10,7 @@ use gcpcerts_emulator::{Effect, Fault};
 use http::{Method, Request, Response};
 
 use super::Cloud;
-use crate::oracle::{Journal, Meaning};
+use crate::oracle::{Handshakes, Journal, Meaning};
 use crate::plugin::Link;
 
 /// A fault that hits `times` requests to `target`, after `skip` of them have passed.
@@ -66,6 +66,7 @@ pub enum FaultKind {
 pub struct Network {
     cloud: Arc<Cloud>,
     journal: Arc<Journal>,
+    handshakes: Arc<Handshakes>,
     /// Nobody races for these ids. State has them, so a rival would be mere drift.
     claimed: BTreeSet<String>,
     traffic: Mutex<Traffic>,
@@ -104,10 +105,17 @@ impl Network {
     pub fn new(
         cloud: Arc<Cloud>,
         journal: Arc<Journal>,
+        handshakes: Arc<Handshakes>,
         claimed: BTreeSet<String>,
         faults: Vec<PlannedFault>,
     ) -> Self {
-        Self { cloud, journal, claimed, traffic: Traffic { faults, ..Traffic::default() }.into() }
+        Self {
+            cloud,
+            journal,
+            handshakes,
+            claimed,
+            traffic: Traffic { faults, ..Traffic::default() }.into(),
+        }
     }
 
     pub fn traffic(&self) -> MutexGuard<'_, Traffic> {
@@ -162,6 +170,18 @@ impl Network {
         })
     }
 
+    /// Has the handshakes judged now, when a create takes effect, and when an operation that
+    /// starts now ends, which is when an update or a delete does.
+    fn watch_write(&self) {
+        self.handshakes.look();
+        let (handshakes, ms) = (self.handshakes.clone(), self.cloud.setup.operation_ms);
+        let end = tokio::time::sleep(Duration::from_millis(ms.into()));
+        tokio::spawn(async move {
+            end.await;
+            handshakes.look();
+        });
+    }
+
     fn stale_etag(&self, id: &str) -> Option<()> {
         let key = format!("rival-{}", fastrand::u32(..));
         self.cloud.label(id, &key, Some("on"))?;
@@ -195,7 +215,14 @@ impl Transport for Network {
             emulator.inject(Fault { method: None, path: None, skip: 0, times: 1, effect });
         }
         let (method, uri) = (request.method().clone(), request.uri().clone());
+        // A fault may delay the request or its reply, so the write starts at either moment.
+        if method != Method::GET {
+            self.watch_write();
+        }
         let reply = Link(emulator.clone()).exchange(request).await;
+        if method != Method::GET {
+            self.watch_write();
+        }
         self.journal.note(|| {
             let status = reply.as_ref().map_or(0, |reply| reply.status().as_u16());
             let kind = kind.map(|kind| format!(" ({kind:?})")).unwrap_or_default();

@@ -21,8 +21,6 @@ pub enum OutsideChange {
     Label(&'static str, Option<&'static str>),
     Delete,
     FailIssuance,
-    /// Attaches a map to a proxy.
-    Attach,
 }
 
 impl Cloud {
@@ -55,7 +53,6 @@ impl Cloud {
             // An issuance cannot fail before its create has ended.
             OutsideChange::FailIssuance if self.is_busy(id) => None,
             OutsideChange::FailIssuance => self.emulator.fail(id, &IssuanceFailure::default()).ok(),
-            OutsideChange::Attach => self.emulator.attach(id, "proxy").ok(),
         }
     }
 
@@ -70,13 +67,27 @@ impl Cloud {
         is_free.then(|| self.create_foreign(&format!("{path}?{parameter}={name}"), body))?
     }
 
-    /// Others let go of what is ours: they detach maps, and delete their objects that refer to any.
+    /// Points a proxy at each of the stack's current maps, and at no other.
+    pub fn attach(&self, state: &State) {
+        self.detach();
+        for slot in [Slot::Map0, Slot::Map1] {
+            let map = state.current.get(&slot).map(|map| &map.stored.id);
+            if let Some(map) = map.filter(|id| self.live(id).is_some() && !self.is_busy(id)) {
+                self.emulator.attach(map, "proxy").expect("it is a map");
+            }
+        }
+    }
+
+    pub fn detach(&self) {
+        for (id, _) in self.objects().iter().filter(|(_, map)| map.get("gclbTargets").is_some()) {
+            self.emulator.detach(id).expect("it is a map");
+        }
+    }
+
+    /// Others delete those of their objects that refer to any other.
     pub fn drop_outside_references(&self) {
         // Entries, which lie under `certificateMaps`, come before certificates.
         for (id, object) in self.objects() {
-            if object.get("gclbTargets").is_some() {
-                self.emulator.detach(&id).expect("it is a map");
-            }
             let is_foreign = self.foreign().contains_key(&id);
             if is_foreign
                 && !references(&object).is_empty()
@@ -111,8 +122,7 @@ impl Cloud {
     }
 
     fn is_busy(&self, id: &str) -> bool {
-        let (id, operations) = (Meaning::of_id(id), self.emulator.operations());
-        operations.iter().any(|it| it.ended_ms.is_none() && Meaning::of_id(&it.target) == id)
+        self.busy().contains(&Meaning::of_id(id))
     }
 }
 

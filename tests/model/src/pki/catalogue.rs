@@ -1,0 +1,78 @@
+//! Which certificates exist, and what is true of each. The oracle knows a chain by these facts.
+
+use self::Usage::{ClientAuth, ServerAuth};
+
+/// The one leaf that covers none of the entries' host names.
+pub const NARROW: &str = "narrow";
+/// The root above every leaf, except the staging and the self-signed one.
+pub const ROOT: &str = "root-a";
+/// The index of the only RSA key.
+pub const RSA_KEY: usize = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    ServerAuth,
+    ClientAuth,
+}
+
+pub struct Facts {
+    pub name: &'static str,
+    /// The common name. A copy or an imitation of a CA has that CA's.
+    pub subject: &'static str,
+    /// The name of the certificate whose key signed it. A root gives its own.
+    pub issuer: &'static str,
+    /// For a leaf, the index of its key.
+    pub key: Option<usize>,
+    /// For a CA, the name of the CA whose key it certifies.
+    pub ca_key: &'static str,
+    pub hostname: Option<&'static str>,
+    pub is_expired: bool,
+    /// Its only extended key usage. With none it may be used for anything.
+    pub usage: Option<Usage>,
+}
+
+/// Each comes after its issuer.
+pub static CATALOGUE: [Facts; 18] = [
+    ca(ROOT, ROOT),
+    ca("root-b", "root-b"),
+    ca("root-c", "root-c"),
+    ca("intermediate", ROOT),
+    ca("next-intermediate", ROOT),
+    ca("staging-intermediate", "root-b"),
+    Facts { subject: "intermediate", ..ca("namesake-intermediate", ROOT) },
+    Facts {
+        subject: "intermediate",
+        ca_key: "intermediate",
+        is_expired: true,
+        ..ca("expired-intermediate", ROOT)
+    },
+    leaf("first", "intermediate", 0),
+    Facts { usage: Some(ServerAuth), ..leaf("renewed", "intermediate", 0) },
+    leaf("rekeyed", "intermediate", 1),
+    Facts { hostname: Some("example.net"), ..leaf(NARROW, "intermediate", 1) },
+    leaf("p384", "next-intermediate", 2),
+    leaf("rsa", "intermediate", RSA_KEY),
+    Facts { is_expired: true, ..leaf("expired", "intermediate", 0) },
+    Facts { usage: Some(ClientAuth), ..leaf("client-only", "intermediate", 1) },
+    leaf("staging", "staging-intermediate", 1),
+    leaf("self-signed", "self-signed", RSA_KEY),
+];
+
+const fn ca(name: &'static str, issuer: &'static str) -> Facts {
+    let (subject, ca_key) = (name, name);
+    Facts {
+        name,
+        subject,
+        issuer,
+        key: None,
+        ca_key,
+        hostname: None,
+        is_expired: false,
+        usage: None,
+    }
+}
+
+const fn leaf(name: &'static str, issuer: &'static str, key: usize) -> Facts {
+    let (key, hostname) = (Some(key), Some("*.example.com"));
+    Facts { name, subject: name, issuer, key, ca_key: "", hostname, is_expired: false, usage: None }
+}
