@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: demo.sh DIR
-# Takes examples/rotation through its whole life against the emulator, with the binaries in DIR.
-# `make demo` builds them and runs it.
+# Takes examples/rotation through its whole life against the emulator, while a TLS client visits it.
+# `make demo` builds the binaries in DIR and runs it.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -11,7 +11,7 @@ cd "$scratch"
 
 exec {output}< <(exec "$binaries/gcpcerts-emulator" --port 0)
 emulator=$!
-trap 'kill "$emulator"; wait "$emulator" || true; rm -rf "$scratch"' EXIT
+trap 'rm -f visiting; kill "$emulator"; wait || true; rm -rf "$scratch"' EXIT
 read -r -u "$output" port
 
 # Runs a set-up command, and shows its output only if it fails.
@@ -25,11 +25,40 @@ step() {
     pulumi "${@:2}" --suppress-progress
 }
 
-# issue DAYS: has the demo CA sign a new key, into cert.pem and key.pem.
+# sign NAME SUBJECT ISSUER DAYS EXTENSION: makes NAME.key, and has ISSUER certify it in NAME.pem.
+sign() {
+    quietly openssl req -newkey rsa:2048 -nodes -subj "/CN=$2" -keyout "$1.key" -out csr.pem
+    quietly openssl x509 -req -in csr.pem -CA "$3.pem" -CAkey "$3.key" -CAcreateserial -days "$4" \
+        -extfile <(echo "$5") -out "$1.pem"
+}
+
+# issue DAYS: writes a new key to key.pem, and its whole chain to cert.pem.
 issue() {
-    quietly openssl req -newkey rsa:2048 -nodes -subj /CN=www.example.com -keyout key.pem -out csr.pem
-    quietly openssl x509 -req -in csr.pem -CA ca.pem -CAkey ca-key.pem -CAcreateserial -days "$1" \
-        -extfile <(echo subjectAltName=DNS:www.example.com,DNS:example.com) -out cert.pem
+    sign leaf www.example.com intermediate "$1" subjectAltName=DNS:www.example.com,DNS:example.com
+    cp leaf.key key.pem
+    cat leaf.pem intermediate.pem >cert.pem
+}
+
+# control PATH JSON KEY...: posts to the emulator's controls, and prints that part of the reply.
+control() {
+    python - "http://127.0.0.1:$port/emulator/$1" "${@:2}" <<'PYTHON'
+import json, sys, urllib.request
+url, body, *keys = sys.argv[1:]
+reply = json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, body.encode()))
+for key in keys:
+    reply = reply[int(key) if key.isdigit() else key]
+print(reply)
+PYTHON
+}
+
+# visit PORT: connects for as long as the file `visiting` exists, and prints a line for each try.
+visit() {
+    while [[ -e visiting ]]; do
+        openssl s_client -connect "127.0.0.1:$1" -servername www.example.com -CAfile root.pem \
+            -verify_hostname www.example.com -verify_return_error </dev/null 2>/dev/null |
+            openssl x509 -noout -enddate 2>/dev/null || echo FAILED
+        sleep 0.1
+    done
 }
 
 # Nothing here reads or changes the user's own Pulumi login, plugins or Google credentials.
@@ -41,19 +70,48 @@ unset "${!GOOGLE_@}"
 export GCE_METADATA_HOST=127.0.0.1:$port
 
 cp "$root"/examples/rotation/python/{Pulumi.yaml,__main__.py} .
+cat >>__main__.py <<'PYTHON'
+sites = gcpcerts.CertificateMap("sites", name="sites")
+gcpcerts.CertificateMapEntry(
+    "www", map=sites.name, hostname="www.example.com", certificates=[certificate.id]
+)
+PYTHON
 version=$(python -c 'from importlib.metadata import version; print(version("pulumi_gcpcerts"))')
 quietly pulumi plugin install resource gcpcerts "$version" --file "$binaries/pulumi-resource-gcpcerts"
 quietly pulumi stack init demo
 quietly pulumi config set-all --plaintext "gcpcerts:endpoint=http://127.0.0.1:$port" \
     --plaintext gcpcerts:project=demo-project --secret gcpcerts:accessToken=not-a-real-token
-quietly openssl req -x509 -newkey rsa:2048 -nodes -subj "/CN=Demo CA" -keyout ca-key.pem -out ca.pem
-quietly pulumi config set gcpcerts:trustedRoots <ca.pem
+quietly openssl req -x509 -newkey rsa:2048 -nodes -days 3650 -subj "/CN=Demo Root" -keyout root.key -out root.pem
+sign intermediate "Demo CA" root 1825 basicConstraints=critical,CA:TRUE
+quietly pulumi config set gcpcerts:trustedRoots <root.pem
 
 issue 60
 step "Upload a certificate" up --yes --skip-preview
 step "Refresh: Google never returns the key, and nothing is lost" refresh --yes --skip-preview --expect-no-changes
 step "Preview: no change" preview --expect-no-changes
 
+map=projects/demo-project/locations/global/certificateMaps/sites
+touch visiting
+site=$(control "attach/$map" '{"serve": true}' gclbTargets 0 ipConfigs 0 ports 0)
+visit "$site" >visits &
+visitor=$!
+
 issue 90
-step "Rotate to a new pair: one update in place, and the reason for it" up --yes --skip-preview
+cp leaf.pem cert.pem
+if step "Renew, but forget the intermediate: refused" up --yes --skip-preview; then
+    exit 1
+fi
+cat intermediate.pem >>cert.pem
+step "Renew with the whole chain: one update in place, and the reason for it" up --yes --skip-preview
+
+sleep 1
+rm visiting
+wait "$visitor"
+printf '\n=== An OpenSSL client was connecting all along. Handshakes, by the certificate served:\n'
+uniq -c visits
+if grep -q FAILED visits; then
+    exit 1
+fi
+
+quietly control "detach/$map" '{}'
 step "Clean up" destroy --yes --skip-preview

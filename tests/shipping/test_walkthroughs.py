@@ -78,7 +78,10 @@ def test_the_demo_shows_a_rotation_and_leaves_nothing_behind(tmp_path, fence):
     script = shlex.join([str(ROOT / "scripts/demo.sh"), str(PLUGIN.parent)])
     output, left_running = run_script(script, home, fence.environment(home), timeout=300)
 
-    story = "2 created.*2 unchanged.*2 unchanged.*re-key.*1 updated.*2 deleted"
+    story = (
+        "4 created.*4 unchanged.*4 unchanged.*chain-broken.*re-key.*1 updated"
+        r".*\d+ notAfter=.*\d+ notAfter=.*4 deleted"
+    )
     assert re.search(story, output, re.DOTALL), output
     assert "warning" not in output
     assert left_running == []
