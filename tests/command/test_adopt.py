@@ -27,16 +27,16 @@ def export(*resources):
 
 def test_a_hand_made_project_is_adopted_to_a_clean_preview(gcpcerts, project, stack):
     project.fill().emulator.configure(maxPageSize=7)
-    failed = {certificate_id("refused"), certificate_id("abandoned")}
     assert len(project.emulator.names("certificates")) == 40
 
     adopted = gcpcerts.run("adopt")
     listed = gcpcerts.folder / gcpcerts.file("import.json", adopted.stdout)
     stack.run("import", "--file", str(listed), "--out", str(stack.directory / "__main__.py"))
 
-    stack.preview(flags=["--expect-no-changes"]).assert_quiet()
-    assert {each["id"] for each in stack.resources()} == set(project.ids) - failed
-    assert_mentions(adopted.stderr, *(f"{name} is left out" for name in failed))
+    previewed = stack.preview(flags=["--expect-no-changes"])
+    previewed.assert_quiet()
+    assert previewed.warnings().count("is FAILED, which is final") == 2
+    assert {each["id"] for each in stack.resources()} == set(project.ids)
     exported = stack.new_file("export.json")
     stack.run("stack", "export", "--file", str(exported))
     again = gcpcerts.run("adopt", "--exclude-state", str(exported))

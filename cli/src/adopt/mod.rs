@@ -34,7 +34,6 @@ struct Import {
 struct Candidate {
     token: String,
     has_labels: bool,
-    has_failed: bool,
 }
 
 pub async fn run(arguments: Adopt, console: &Arc<Console>) -> Result<ExitCode, String> {
@@ -45,23 +44,17 @@ pub async fn run(arguments: Adopt, console: &Arc<Console>) -> Result<ExitCode, S
     // Names are chosen among all objects, so that a selection does not change them.
     let shows_project = session.projects.len() > 1;
     let names = LogicalNames::new(candidates.keys(), state.logical_names(), shows_project);
-    let (mut resources, mut held, mut failed) = (Vec::new(), 0, 0);
+    let (mut resources, mut held) = (Vec::new(), 0);
     for (name, candidate) in candidates.iter().filter(|(_, candidate)| candidate.has_labels) {
         if session.is_among(&name.project, state.projects_with(name)).await? {
             held += 1;
-        } else if candidate.has_failed {
-            failed += 1;
-            console.warn(&format!(
-                "{name} is left out: its issuance has FAILED, so Pulumi would replace it at once. \
-                 `gcpcerts audit` shows why. Fix that, and declare a new certificate in its place"
-            ));
         } else {
             let r#type = candidate.token.clone();
             resources.push(Import { r#type, name: names.of(name), id: name.to_string() });
         }
     }
     if resources.is_empty() {
-        let unlabelled = candidates.len() - held - failed;
+        let unlabelled = candidates.len() - held;
         console.warn(&format!(
             "there is nothing to import from {}. Objects found: {}; left out by --label: \
              {unlabelled}; by --exclude-state: {held}",
@@ -85,7 +78,6 @@ async fn list(
             let candidate = Candidate {
                 token: listed.resource.token(),
                 has_labels: labels.iter().all(|(key, value)| listed.has_label(key, value)),
-                has_failed: listed.has_failed(),
             };
             candidates.insert(listed.name, candidate);
         };

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use time::OffsetDateTime;
 
 use super::{Failure, Provider, Settings};
-use crate::behaviours::{Resource, Stage};
+use crate::behaviours::Resource;
 use crate::call::Call;
 use crate::google::{CertificateManager, Cursor, Name, ProjectNumbers};
 use crate::kinds::GLOBAL;
@@ -29,11 +29,6 @@ impl Listed {
     /// Whether it has this label.
     pub fn has_label(&self, key: &str, value: &str) -> bool {
         self.object.get("labels").get(key).text() == Some(value)
-    }
-
-    /// Whether it is a managed certificate that will never be issued.
-    pub fn has_failed(&self) -> bool {
-        self.resource.issuance.is_some_and(|it| it.stage(&self.object) == Stage::Failed)
     }
 }
 
