@@ -64,7 +64,7 @@ impl Duplicate<'_> {
                  `aliases` option. If another resource of this stack has that object, give the value \
                  up there in one `up`, and take it here in the next; two entries can instead keep \
                  their hosts and swap their certificates. With --replace, use the deleteBeforeReplace \
-                 option.\nIf the object is in no stack, as after an interrupted run, import it: {}",
+                 option, unless a proxy is serving this.\nIf the object is in no stack, as after an interrupted run, import it: {}",
                 import_command(&holder)
             ),
             Ok(None) => format!(

@@ -38,7 +38,7 @@ impl Provider {
     }
 
     /// Returns the new outputs. After a failure the engine keeps the old ones, unless the failure
-    /// is that of a wait for issuance.
+    /// carries newer ones, as it does once a wait for issuance has begun.
     pub(crate) async fn update(
         &self,
         call: &Call,

@@ -66,7 +66,8 @@ impl Wait<'_> {
                 }
             } else {
                 format!(
-                    "{name} has FAILED. {progress}. The next `pulumi up` replaces it, so fix the cause first"
+                    "{name} has FAILED. {progress}. The next `pulumi up` replaces it, if its \
+                     deletionPolicy allows, so fix the cause first"
                 )
             };
             Issuance::record_waiting(&mut outputs);

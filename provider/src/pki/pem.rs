@@ -1,7 +1,7 @@
 //! Finds the blocks in PEM text, however untidily it was saved or pasted.
 //!
 //! Text between blocks means nothing, and neither does white space inside them, real or escaped.
-//! Whatever looks like part of a block is either returned or refused, never passed over.
+//! Whatever looks like part of a block is returned or refused. Only key parameters are passed over.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;

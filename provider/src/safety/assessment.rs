@@ -86,6 +86,8 @@ impl Assessment {
             Trust::UnknownRoot if live.is_some_and(|live| self.lacks_intermediate_that(live)) => {
                 Some(broken(format!("the chain lacks the intermediate {root}")))
             }
+            // Without the live chain there is no telling whether its root was known. An entry that
+            // switches to this certificate reads both, and decides.
             Trust::UnknownRoot
                 if worked(&|live| live.verification.trust == Trust::Trusted) && live.is_some() =>
             {

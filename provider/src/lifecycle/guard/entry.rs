@@ -53,24 +53,24 @@ impl Guard<'_> {
         let Some(host) = &MapEntry::host(&plan.current) else { return Ok(NextStep::Write) };
         let read = async {
             let after = self.certificates(entry, &plan.wanted, true).await?;
-            let is_judged = after.is_complete && self.is_map_attached(RECENTLY).await?;
+            let affects_clients = after.is_complete && self.is_map_attached(RECENTLY).await?;
             let before = self.certificates(entry, &plan.current, false);
-            let before = if is_judged { before.await?.known } else { Vec::new() };
-            Ok((before, after.known, is_judged))
+            let before = if affects_clients { before.await?.known } else { Vec::new() };
+            Ok((before, after.known, affects_clients))
         };
-        let (before, mut after, is_judged) = match read.await {
+        let (before, mut after, affects_clients) = match read.await {
             Ok(read) => read,
             Err(unread) => {
                 return self.tolerate(unread, &ChangeKind::HARMFUL).await.map(|()| NextStep::Write);
             }
         };
-        if !is_judged {
+        if !affects_clients {
             // Only whether the added certificates cover the host is judged.
             let kept = MapEntry::certificates(&self.object.name, &plan.current);
             after.retain(|certificate| !kept.contains(&certificate.name));
         }
         let change = EntryChange { entry: &self.object.name, host, before: &before, after: &after };
-        explanations.push(change.explain(is_judged));
+        explanations.push(change.explain(affects_clients));
         Ok(self.next_step(&change, explanations).await)
     }
 

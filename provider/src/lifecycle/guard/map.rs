@@ -42,7 +42,10 @@ impl Guard<'_> {
                 format!(
                     "a proxy still uses the map {old_map}, while the program now serves {host} from {new_map}"
                 ),
-                format!("{MOVE_THE_PROXY}. The next `pulumi up` then deletes this entry"),
+                format!(
+                    "{MOVE_THE_PROXY}. The next `pulumi up` then deletes this entry. If it has left \
+                     the program, its `allow` goes on each entry that still has {host}"
+                ),
             ),
             true => (
                 format!(

@@ -2,7 +2,8 @@
 //! judged, and then tells the user or refuses.
 //!
 //! The engine can skip Diff, replace on its own, or stop half-way. So Create, Update and Delete each
-//! ask the guard just before they write. A preview asks it the same questions early.
+//! ask the guard just before they write. A preview asks the same questions early, except of a delete,
+//! which the engine does not preview.
 
 mod certificate;
 mod entry;
@@ -53,16 +54,17 @@ impl<'a> Guard<'a> {
     pub async fn create(&self, wanted: &Canonical, news: &Spelled) -> Result<(), Failure> {
         let Object { provider, call, resource, .. } = self.object;
         let mut explanations = Vec::new();
-        // If Diff has chosen this as a replacement, it has judged it against the old object.
-        let is_judged = provider.memory.resources.predecessor(call).is_some();
+        // If Diff has chosen this as a replacement, it has judged it against the old object. No
+        // client gets the new one until an entry is written, and that is judged against live objects.
+        let is_replacement = provider.memory.resources.predecessor(call).is_some();
         if let Some(pair) = &resource.key_pair {
             self.verify_secret_key(pair, wanted, news).await?;
             self.note_planned_chain(pair, wanted);
-            if !is_judged {
+            if !is_replacement {
                 explanations.extend(self.first_upload(pair, wanted, news));
             }
         }
-        if resource.trust_stores.is_some() && !is_judged {
+        if resource.trust_stores.is_some() && !is_replacement {
             explanations.push(judge_trust_config(
                 &resource.fields,
                 (&Canonical::Null, wanted),
