@@ -51,6 +51,7 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["project"] = args?.project;
             resourceInputs["refuse"] = pulumi.output(args?.refuse).apply(JSON.stringify);
             resourceInputs["requestsPerMinute"] = pulumi.output(args?.requestsPerMinute).apply(JSON.stringify);
+            resourceInputs["secretManagerCustomEndpoint"] = args?.secretManagerCustomEndpoint;
             resourceInputs["trustedRoots"] = args?.trustedRoots;
             resourceInputs["userProjectOverride"] = pulumi.output(args?.userProjectOverride).apply(JSON.stringify);
         }
@@ -119,6 +120,10 @@ export interface ProviderArgs {
      * The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
      */
     requestsPerMinute?: pulumi.Input<number | undefined>;
+    /**
+     * Another address for Secret Manager, regional secrets included. When `endpoint` is a loopback address, it defaults to that.
+     */
+    secretManagerCustomEndpoint?: pulumi.Input<string | undefined>;
     /**
      * Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
      */

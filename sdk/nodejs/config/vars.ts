@@ -165,6 +165,17 @@ Object.defineProperty(exports, "requestsPerMinute", {
 });
 
 /**
+ * Another address for Secret Manager, regional secrets included. When `endpoint` is a loopback address, it defaults to that.
+ */
+export declare const secretManagerCustomEndpoint: string | undefined;
+Object.defineProperty(exports, "secretManagerCustomEndpoint", {
+    get() {
+        return __config.get("secretManagerCustomEndpoint");
+    },
+    enumerable: true,
+});
+
+/**
  * Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
  */
 export declare const trustedRoots: string | undefined;

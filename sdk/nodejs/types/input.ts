@@ -229,6 +229,10 @@ export interface CertificateSelfManagedArgs {
      */
     certificatePem?: pulumi.Input<string | undefined>;
     /**
+     * In place of `pemCertificate`: the version in Secret Manager that holds the chain, as `projects/P/secrets/S/versions/V`. `V` is a number, `latest` or an alias, and a secret's own name means `latest`.
+     */
+    certificateSecretVersion?: pulumi.Input<string | undefined>;
+    /**
      * The chain in PEM, in any order. Only the certificates count, not the text around them.
      */
     pemCertificate?: pulumi.Input<string | undefined>;
@@ -250,6 +254,10 @@ export interface CertificateSelfManagedArgs {
      * @deprecated `privateKeyPem` is now `pemPrivateKey`.
      */
     privateKeyPem?: pulumi.Input<string | undefined>;
+    /**
+     * In place of `pemPrivateKey`: the version in Secret Manager that holds the key, which may be the chain's too. The key is read only for a write, and never enters Pulumi.
+     */
+    privateKeySecretVersion?: pulumi.Input<string | undefined>;
 }
 
 /**

@@ -928,6 +928,10 @@ class CertificateSelfManagedArgsDict(TypedDict):
     """
     The chain in PEM, in any order. Only the certificates count, not the text around them.
     """
+    certificate_secret_version: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    In place of `pemCertificate`: the version in Secret Manager that holds the chain, as `projects/P/secrets/S/versions/V`. `V` is a number, `latest` or an alias, and a secret's own name means `latest`.
+    """
     pem_certificate: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
     The chain in PEM, in any order. Only the certificates count, not the text around them.
@@ -948,31 +952,41 @@ class CertificateSelfManagedArgsDict(TypedDict):
     """
     The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or SEC1. It is stored encrypted among the inputs, and is never an output.
     """
+    private_key_secret_version: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    In place of `pemPrivateKey`: the version in Secret Manager that holds the key, which may be the chain's too. The key is read only for a write, and never enters Pulumi.
+    """
 
 @pulumi.input_type
 class CertificateSelfManagedArgs:
     def __init__(__self__, *,
                  certificate_pem: pulumi.Input[Optional[_builtins.str]] = None,
+                 certificate_secret_version: pulumi.Input[Optional[_builtins.str]] = None,
                  pem_certificate: pulumi.Input[Optional[_builtins.str]] = None,
                  pem_private_key: pulumi.Input[Optional[_builtins.str]] = None,
                  pem_private_key_wo: pulumi.Input[Optional[_builtins.str]] = None,
                  pem_private_key_wo_version: pulumi.Input[Optional[_builtins.str]] = None,
-                 private_key_pem: pulumi.Input[Optional[_builtins.str]] = None):
+                 private_key_pem: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_key_secret_version: pulumi.Input[Optional[_builtins.str]] = None):
         """
         A certificate and key that you provide. A new pair is rotated in place.
 
         :param pulumi.Input[_builtins.str] certificate_pem: The chain in PEM, in any order. Only the certificates count, not the text around them.
+        :param pulumi.Input[_builtins.str] certificate_secret_version: In place of `pemCertificate`: the version in Secret Manager that holds the chain, as `projects/P/secrets/S/versions/V`. `V` is a number, `latest` or an alias, and a secret's own name means `latest`.
         :param pulumi.Input[_builtins.str] pem_certificate: The chain in PEM, in any order. Only the certificates count, not the text around them.
         :param pulumi.Input[_builtins.str] pem_private_key: The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or SEC1. It is stored encrypted among the inputs, and is never an output.
         :param pulumi.Input[_builtins.str] pem_private_key_wo: As `pemPrivateKey`, but only the fingerprint of its public key is stored.
         :param pulumi.Input[_builtins.str] pem_private_key_wo_version: Accepted for programs from pulumi-gcp, and not needed: a new key is noticed by itself.
         :param pulumi.Input[_builtins.str] private_key_pem: The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or SEC1. It is stored encrypted among the inputs, and is never an output.
+        :param pulumi.Input[_builtins.str] private_key_secret_version: In place of `pemPrivateKey`: the version in Secret Manager that holds the key, which may be the chain's too. The key is read only for a write, and never enters Pulumi.
         """
         if certificate_pem is not None:
             warnings.warn("""`certificatePem` is now `pemCertificate`.""", DeprecationWarning)
             pulumi.log.warn("""certificate_pem is deprecated: `certificatePem` is now `pemCertificate`.""")
         if certificate_pem is not None:
             pulumi.set(__self__, "certificate_pem", certificate_pem)
+        if certificate_secret_version is not None:
+            pulumi.set(__self__, "certificate_secret_version", certificate_secret_version)
         if pem_certificate is not None:
             pulumi.set(__self__, "pem_certificate", pem_certificate)
         if pem_private_key is not None:
@@ -986,6 +1000,8 @@ class CertificateSelfManagedArgs:
             pulumi.log.warn("""private_key_pem is deprecated: `privateKeyPem` is now `pemPrivateKey`.""")
         if private_key_pem is not None:
             pulumi.set(__self__, "private_key_pem", private_key_pem)
+        if private_key_secret_version is not None:
+            pulumi.set(__self__, "private_key_secret_version", private_key_secret_version)
 
     @_builtins.property
     @pulumi.getter(name="certificatePem")
@@ -999,6 +1015,18 @@ class CertificateSelfManagedArgs:
     @certificate_pem.setter
     def certificate_pem(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "certificate_pem", value)
+
+    @_builtins.property
+    @pulumi.getter(name="certificateSecretVersion")
+    def certificate_secret_version(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        In place of `pemCertificate`: the version in Secret Manager that holds the chain, as `projects/P/secrets/S/versions/V`. `V` is a number, `latest` or an alias, and a secret's own name means `latest`.
+        """
+        return pulumi.get(self, "certificate_secret_version")
+
+    @certificate_secret_version.setter
+    def certificate_secret_version(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "certificate_secret_version", value)
 
     @_builtins.property
     @pulumi.getter(name="pemCertificate")
@@ -1060,6 +1088,18 @@ class CertificateSelfManagedArgs:
     @private_key_pem.setter
     def private_key_pem(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "private_key_pem", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateKeySecretVersion")
+    def private_key_secret_version(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        In place of `pemPrivateKey`: the version in Secret Manager that holds the key, which may be the chain's too. The key is read only for a write, and never enters Pulumi.
+        """
+        return pulumi.get(self, "private_key_secret_version")
+
+    @private_key_secret_version.setter
+    def private_key_secret_version(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_key_secret_version", value)
 
 
 class CertificateUsedByArgsDict(TypedDict):

@@ -783,6 +783,8 @@ class CertificateSelfManaged(dict):
         suggest = None
         if key == "certificatePem":
             suggest = "certificate_pem"
+        elif key == "certificateSecretVersion":
+            suggest = "certificate_secret_version"
         elif key == "pemCertificate":
             suggest = "pem_certificate"
         elif key == "pemPrivateKey":
@@ -793,6 +795,8 @@ class CertificateSelfManaged(dict):
             suggest = "pem_private_key_wo_version"
         elif key == "privateKeyPem":
             suggest = "private_key_pem"
+        elif key == "privateKeySecretVersion":
+            suggest = "private_key_secret_version"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in CertificateSelfManaged. Access the value via the '{suggest}' property getter instead.")
@@ -807,23 +811,29 @@ class CertificateSelfManaged(dict):
 
     def __init__(__self__, *,
                  certificate_pem: Optional[_builtins.str] = None,
+                 certificate_secret_version: Optional[_builtins.str] = None,
                  pem_certificate: Optional[_builtins.str] = None,
                  pem_private_key: Optional[_builtins.str] = None,
                  pem_private_key_wo: Optional[_builtins.str] = None,
                  pem_private_key_wo_version: Optional[_builtins.str] = None,
-                 private_key_pem: Optional[_builtins.str] = None):
+                 private_key_pem: Optional[_builtins.str] = None,
+                 private_key_secret_version: Optional[_builtins.str] = None):
         """
         A certificate and key that you provide. A new pair is rotated in place.
 
         :param _builtins.str certificate_pem: The chain in PEM, in any order. Only the certificates count, not the text around them.
+        :param _builtins.str certificate_secret_version: In place of `pemCertificate`: the version in Secret Manager that holds the chain, as `projects/P/secrets/S/versions/V`. `V` is a number, `latest` or an alias, and a secret's own name means `latest`.
         :param _builtins.str pem_certificate: The chain in PEM, in any order. Only the certificates count, not the text around them.
         :param _builtins.str pem_private_key: The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or SEC1. It is stored encrypted among the inputs, and is never an output.
         :param _builtins.str pem_private_key_wo: As `pemPrivateKey`, but only the fingerprint of its public key is stored.
         :param _builtins.str pem_private_key_wo_version: Accepted for programs from pulumi-gcp, and not needed: a new key is noticed by itself.
         :param _builtins.str private_key_pem: The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or SEC1. It is stored encrypted among the inputs, and is never an output.
+        :param _builtins.str private_key_secret_version: In place of `pemPrivateKey`: the version in Secret Manager that holds the key, which may be the chain's too. The key is read only for a write, and never enters Pulumi.
         """
         if certificate_pem is not None:
             pulumi.set(__self__, "certificate_pem", certificate_pem)
+        if certificate_secret_version is not None:
+            pulumi.set(__self__, "certificate_secret_version", certificate_secret_version)
         if pem_certificate is not None:
             pulumi.set(__self__, "pem_certificate", pem_certificate)
         if pem_private_key is not None:
@@ -834,6 +844,8 @@ class CertificateSelfManaged(dict):
             pulumi.set(__self__, "pem_private_key_wo_version", pem_private_key_wo_version)
         if private_key_pem is not None:
             pulumi.set(__self__, "private_key_pem", private_key_pem)
+        if private_key_secret_version is not None:
+            pulumi.set(__self__, "private_key_secret_version", private_key_secret_version)
 
     @_builtins.property
     @pulumi.getter(name="certificatePem")
@@ -843,6 +855,14 @@ class CertificateSelfManaged(dict):
         The chain in PEM, in any order. Only the certificates count, not the text around them.
         """
         return pulumi.get(self, "certificate_pem")
+
+    @_builtins.property
+    @pulumi.getter(name="certificateSecretVersion")
+    def certificate_secret_version(self) -> Optional[_builtins.str]:
+        """
+        In place of `pemCertificate`: the version in Secret Manager that holds the chain, as `projects/P/secrets/S/versions/V`. `V` is a number, `latest` or an alias, and a secret's own name means `latest`.
+        """
+        return pulumi.get(self, "certificate_secret_version")
 
     @_builtins.property
     @pulumi.getter(name="pemCertificate")
@@ -884,6 +904,14 @@ class CertificateSelfManaged(dict):
         The leaf's key in PEM: RSA 2048, 3072 or 4096, P-256 or P-384, as PKCS#8, PKCS#1 or SEC1. It is stored encrypted among the inputs, and is never an output.
         """
         return pulumi.get(self, "private_key_pem")
+
+    @_builtins.property
+    @pulumi.getter(name="privateKeySecretVersion")
+    def private_key_secret_version(self) -> Optional[_builtins.str]:
+        """
+        In place of `pemPrivateKey`: the version in Secret Manager that holds the key, which may be the chain's too. The key is read only for a write, and never enters Pulumi.
+        """
+        return pulumi.get(self, "private_key_secret_version")
 
 
 @pulumi.output_type

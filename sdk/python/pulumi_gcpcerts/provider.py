@@ -34,6 +34,7 @@ class ProviderArgs:
                  project: pulumi.Input[Optional[_builtins.str]] = None,
                  refuse: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  requests_per_minute: pulumi.Input[Optional[_builtins.int]] = None,
+                 secret_manager_custom_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
                  trusted_roots: pulumi.Input[Optional[_builtins.str]] = None,
                  user_project_override: pulumi.Input[Optional[_builtins.bool]] = None):
         """
@@ -53,6 +54,7 @@ class ProviderArgs:
         :param pulumi.Input[_builtins.str] project: The default project, by id or number. Without it, new resources take the first of `GOOGLE_PROJECT`, `GOOGLE_CLOUD_PROJECT`, `GCLOUD_PROJECT` and `CLOUDSDK_CORE_PROJECT`; a project from the environment never moves an existing one.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
         :param pulumi.Input[_builtins.int] requests_per_minute: The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
+        :param pulumi.Input[_builtins.str] secret_manager_custom_endpoint: Another address for Secret Manager, regional secrets included. When `endpoint` is a loopback address, it defaults to that.
         :param pulumi.Input[_builtins.str] trusted_roots: Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
         :param pulumi.Input[_builtins.bool] user_project_override: Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.
         """
@@ -84,6 +86,8 @@ class ProviderArgs:
             pulumi.set(__self__, "refuse", refuse)
         if requests_per_minute is not None:
             pulumi.set(__self__, "requests_per_minute", requests_per_minute)
+        if secret_manager_custom_endpoint is not None:
+            pulumi.set(__self__, "secret_manager_custom_endpoint", secret_manager_custom_endpoint)
         if trusted_roots is not None:
             pulumi.set(__self__, "trusted_roots", trusted_roots)
         if user_project_override is not None:
@@ -258,6 +262,18 @@ class ProviderArgs:
         pulumi.set(self, "requests_per_minute", value)
 
     @_builtins.property
+    @pulumi.getter(name="secretManagerCustomEndpoint")
+    def secret_manager_custom_endpoint(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Another address for Secret Manager, regional secrets included. When `endpoint` is a loopback address, it defaults to that.
+        """
+        return pulumi.get(self, "secret_manager_custom_endpoint")
+
+    @secret_manager_custom_endpoint.setter
+    def secret_manager_custom_endpoint(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "secret_manager_custom_endpoint", value)
+
+    @_builtins.property
     @pulumi.getter(name="trustedRoots")
     def trusted_roots(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -302,6 +318,7 @@ class Provider(pulumi.ProviderResource):
                  project: pulumi.Input[Optional[_builtins.str]] = None,
                  refuse: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  requests_per_minute: pulumi.Input[Optional[_builtins.int]] = None,
+                 secret_manager_custom_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
                  trusted_roots: pulumi.Input[Optional[_builtins.str]] = None,
                  user_project_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
@@ -324,6 +341,7 @@ class Provider(pulumi.ProviderResource):
         :param pulumi.Input[_builtins.str] project: The default project, by id or number. Without it, new resources take the first of `GOOGLE_PROJECT`, `GOOGLE_CLOUD_PROJECT`, `GCLOUD_PROJECT` and `CLOUDSDK_CORE_PROJECT`; a project from the environment never moves an existing one.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] refuse: The kinds of change that are errors. The default is `expired`, `chain-broken`, `untrusted`, `wrong-usage`, `not-issued` and `hostname-dropped`, and `[]` refuses nothing. A resource's `allow` lifts a refusal for that resource.
         :param pulumi.Input[_builtins.int] requests_per_minute: The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
+        :param pulumi.Input[_builtins.str] secret_manager_custom_endpoint: Another address for Secret Manager, regional secrets included. When `endpoint` is a loopback address, it defaults to that.
         :param pulumi.Input[_builtins.str] trusted_roots: Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
         :param pulumi.Input[_builtins.bool] user_project_override: Whether to name a quota project in each call. Also read from `USER_PROJECT_OVERRIDE`.
         """
@@ -365,6 +383,7 @@ class Provider(pulumi.ProviderResource):
                  project: pulumi.Input[Optional[_builtins.str]] = None,
                  refuse: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  requests_per_minute: pulumi.Input[Optional[_builtins.int]] = None,
+                 secret_manager_custom_endpoint: pulumi.Input[Optional[_builtins.str]] = None,
                  trusted_roots: pulumi.Input[Optional[_builtins.str]] = None,
                  user_project_override: pulumi.Input[Optional[_builtins.bool]] = None,
                  __props__=None):
@@ -390,6 +409,7 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["project"] = project
             __props__.__dict__["refuse"] = pulumi.Output.from_input(refuse).apply(pulumi.runtime.to_json) if refuse is not None else None
             __props__.__dict__["requests_per_minute"] = pulumi.Output.from_input(requests_per_minute).apply(pulumi.runtime.to_json) if requests_per_minute is not None else None
+            __props__.__dict__["secret_manager_custom_endpoint"] = secret_manager_custom_endpoint
             __props__.__dict__["trusted_roots"] = trusted_roots
             __props__.__dict__["user_project_override"] = pulumi.Output.from_input(user_project_override).apply(pulumi.runtime.to_json) if user_project_override is not None else None
         super(Provider, __self__).__init__(

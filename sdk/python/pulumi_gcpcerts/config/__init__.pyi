@@ -85,6 +85,11 @@ requestsPerMinute: Optional[int]
 The most calls to make in a minute. The default is 300, Google's default quota; 0 turns pacing off.
 """
 
+secretManagerCustomEndpoint: Optional[str]
+"""
+Another address for Secret Manager, regional secrets included. When `endpoint` is a loopback address, it defaults to that.
+"""
+
 trustedRoots: Optional[str]
 """
 Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.

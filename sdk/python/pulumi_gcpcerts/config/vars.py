@@ -120,6 +120,13 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get_int('requestsPerMinute')
 
     @_builtins.property
+    def secret_manager_custom_endpoint(self) -> Optional[str]:
+        """
+        Another address for Secret Manager, regional secrets included. When `endpoint` is a loopback address, it defaults to that.
+        """
+        return __config__.get('secretManagerCustomEndpoint')
+
+    @_builtins.property
     def trusted_roots(self) -> Optional[str]:
         """
         Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified against both.
