@@ -56,7 +56,8 @@ impl Oracle<'_> {
         known.owes_issuance &= intent.declaration.can_wait() && wait != Some(false);
         if !new.is_partial {
             let is_issued = live.as_ref().is_some_and(|live| live.is_active);
-            let is_due = known.owes_issuance || wait == Some(true);
+            // One that is known to have FAILED, and is not replaced, gets a warning instead.
+            let is_due = (known.owes_issuance || wait == Some(true)) && !known.seen_failed;
             self.journal.require(is_issued || !is_due, Rule::EntriesKeepTheirCertificates, || {
                 format!("{id} is reported ready, and is not ACTIVE")
             });
