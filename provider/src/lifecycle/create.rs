@@ -171,6 +171,14 @@ impl Create<'_> {
             Code::AlreadyExists | Code::Duplicate => object.get().await.map_err(unsure)?,
             _ => None,
         };
+        // The conflict is then with another object that has the same unique fields. In state, this
+        // one could never be created, and would keep the engine from going back to that object.
+        if found.is_none()
+            && error.code == Code::AlreadyExists
+            && !object.resource.unique.is_empty()
+        {
+            return Err(self.conflict(error).await);
+        }
         let found = found.ok_or_else(|| unsure(object.cannot("create", error)))?;
         let (mut live, mut resolver) = (object.decode(&found), Resolver::new(object));
         live.set(Labels::MANAGED, wanted.get(Labels::INPUT).spell());
