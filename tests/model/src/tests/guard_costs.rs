@@ -77,14 +77,15 @@ async fn a_serving_stack_with_no_change_makes_no_call() {
     assert_eq!(site.calls(&all, json!({})).await, [0, 0]);
 }
 
+/// The benchmark rotates 300, which takes too long for a debug build.
 #[tokio::test(start_paused = true)]
-async fn rotating_three_hundred_serving_certificates_takes_three_calls_each() {
-    let site = Site::new(300, 300, 300).await;
+async fn rotating_serving_certificates_takes_three_calls_each() {
+    let site = Site::new(30, 30, 30).await;
     let mut renewed = Declaration::new(Slot::Cert0);
     renewed.choices.insert(Choice::Chain, 2);
     let inputs = Speller::new(0).inputs(&renewed, &renewed.meaning(|_| String::new()));
     let changes = json!({"selfManaged": inputs["selfManaged"]});
-    assert_eq!(site.calls(&site.certificates, changes).await, [0, 3 * 300]);
+    assert_eq!(site.calls(&site.certificates, changes).await, [0, 3 * 30]);
 }
 
 #[tokio::test(start_paused = true)]

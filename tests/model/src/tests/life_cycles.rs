@@ -1,8 +1,9 @@
+use crate::engine::Flag;
 use crate::life::{Conditions, Script, Step};
 use crate::oracle::Journal;
 use crate::program::{Choice, Slot};
 use crate::search::Search;
-use crate::world::Setup;
+use crate::world::{FaultKind, PlannedFault, Setup, Target};
 
 /// Runs the life cycles of `seeds`. A generator that stopped reaching the `events` would pass all
 /// the same, so each must occur.
@@ -21,8 +22,6 @@ fn random_life_cycles_break_no_rule() {
         "delete: prevented",
         "failure: a right refusal",
         "fault: injected",
-        "fault: lost race",
-        "fault: stale etag",
         "import",
         "outside change",
         "partial state",
@@ -34,7 +33,7 @@ fn random_life_cycles_break_no_rule() {
         "settled after a refresh",
         "settled by up",
     ];
-    assert_sound((0..).filter(|&seed| !Script::is_of_a_site(seed)).take(60), &events);
+    assert_sound((0..).filter(|&seed| !Script::is_of_a_site(seed)).take(24), &events);
 }
 
 #[test]
@@ -50,14 +49,45 @@ fn random_changes_to_a_serving_site_break_no_rule() {
         "refused: hostname-dropped",
         "refused: not-issued",
         "refused: untrusted",
-        "refused: wrong-usage",
         "route: --exclude",
         "route: --replace",
         "route: --target",
         "route: replaceOnChanges",
         "route: replacementTrigger",
     ];
-    assert_sound((0..).filter(|&seed| Script::is_of_a_site(seed)).take(30), &events);
+    assert_sound((0..).filter(|&seed| Script::is_of_a_site(seed)).take(16), &events);
+}
+
+fn up_with(kind: FaultKind, flag: Option<Flag>) -> Step {
+    let faults = vec![PlannedFault { kind, target: Target::Write, skip: 0, times: 1 }];
+    Step::Up(Conditions { flag, faults, ..Conditions::default() })
+}
+
+/// Declares `slot`, takes the `steps` and settles. That must break no rule, and lead to `event`.
+fn assert_settles(slot: Slot, steps: &[Step], event: &str) {
+    let (up, settle) = (Step::Up(Conditions::default()), Step::Settle(Conditions::default()));
+    let steps = [&[Step::Declare(slot), up], steps, &[settle]].concat();
+    let journal = Script { seed: 0, setup: Setup::SIMPLE, steps }.run(Journal::default());
+    let record = journal.record();
+    assert!(record.violation.is_none(), "{:?}", record.violation);
+    assert!(record.tally.contains_key(event), "the event `{event}` did not occur");
+}
+
+#[test]
+fn events_that_a_short_search_seldom_reaches_break_no_rule() {
+    use {Choice::*, Slot::*};
+    let race = [Step::Edit(Map0, Name, 1), up_with(FaultKind::LostRace, None)];
+    assert_settles(Map0, &race, "fault: lost race");
+    let rival = [Step::Edit(Trust, Description, 1), up_with(FaultKind::StaleEtag, None)];
+    assert_settles(Trust, &rival, "fault: stale etag");
+    assert_settles(Cert0, &[Step::Edit(Cert0, Chain, 12)], "refused: wrong-usage");
+}
+
+#[test]
+fn a_lost_reply_does_not_put_a_second_entry_for_one_host_in_state() {
+    let lost = FaultKind::LostReply { status: Some(503) };
+    let replace = up_with(lost, Some(Flag::Replace(Slot::Entry0)));
+    assert_settles(Slot::Entry0, &[replace], "route: --replace");
 }
 
 #[test]
