@@ -93,8 +93,8 @@ live:
 	$(error make live creates and deletes objects in a Google Cloud project. Name it: make live PROJECT=ID)
 endif
 
-soak: ## Run a million random steps against the model of the life cycle
-	cargo run --profile soak -p gcpcerts-model -- --steps 1000000
+soak: ## [ARGS=...]: run a million random steps against the model of the life cycle
+	cargo run --profile soak -p gcpcerts-model -- --steps 1000000 $(ARGS)
 
 # No sanitizer: the project has no unsafe code, and this way stable Rust is enough.
 fuzz: $(CARGO_FUZZ) ## [FUZZ_SECONDS=60]: run each fuzz target for that long
