@@ -120,6 +120,12 @@ def follow(headings: list[str], tmp_path: Path, fence: Fence, **variables: str) 
     return output[output.index("Created stack") :]
 
 
+def other_warnings(output: str) -> set[str]:
+    """How each warning starts, except the one for the trial's self-signed certificate."""
+    assert "self-signed" in output
+    return set(re.findall(r"warning: (?!selfManaged\.pemCertificate: CN=)\S+ \S+", output))
+
+
 @pytest.mark.dist
 @pytest.mark.parametrize("route", ROUTES)
 def test_install_route_ends_in_a_clean_preview(route: str, tmp_path: Path, fence: Fence) -> None:
@@ -127,7 +133,7 @@ def test_install_route_ends_in_a_clean_preview(route: str, tmp_path: Path, fence
 
     # The page says that Pulumi warns about a plugin on PATH.
     expected = {"warning: using pulumi-resource-gcpcerts"} if route == "git" else set()
-    assert set(re.findall(r"warning: \S+ \S+", output)) == expected
+    assert other_warnings(output) == expected
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +172,7 @@ def test_with_a_download_url_the_sdk_is_all_that_a_user_installs(
         PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION="false",
     )
 
-    assert "warning:" not in output
+    assert other_warnings(output) == set()
     downloaded = tmp_path / f"pulumi/plugins/resource-gcpcerts-v{VERSION}" / PLUGIN.name
     assert json.loads(assert_passes(downloaded, "--schema"))["pluginDownloadURL"] == url
 
