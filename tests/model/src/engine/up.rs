@@ -50,9 +50,21 @@ impl Run<'_> {
         let (declaration, urn) = (program.declaration(slot), slot.urn());
         let id_of = |slot| Meaning::of_id(&self.state.borrow().current[&slot].stored.id);
         let meaning = declaration.meaning(id_of);
-        let declared = Speller::new(declaration.spelling).inputs(&declaration, &meaning);
+        let mut declared = Speller::new(declaration.spelling).inputs(&declaration, &meaning);
+        let pair_as_pem = declared["selfManaged"].clone();
+        // The paths that are ignored within a pair name its PEM fields.
+        let ignores_half = declaration.ignored().iter().any(|it| it.starts_with("selfManaged."));
+        if !ignores_half && self.oracle.cloud.move_to_secrets(&declaration, &mut declared) {
+            self.oracle.journal.count("source: Secret Manager");
+        }
         let intent_of = |inputs: &Value| {
-            Intent::new(declaration.clone(), &meaning, inputs, program.config.default_labels())
+            let defaults = program.config.default_labels();
+            let mut intent = Intent::new(declaration.clone(), &meaning, inputs, defaults);
+            // The oracle reads the chain, so it gets what a version's name stands for.
+            if intent.pair == declared["selfManaged"] {
+                intent.pair.clone_from(&pair_as_pem);
+            }
+            intent
         };
         let Some(old) = self.state.borrow().current.get(&slot).cloned() else {
             let intent = intent_of(&declared);

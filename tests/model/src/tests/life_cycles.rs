@@ -32,6 +32,7 @@ fn random_life_cycles_break_no_rule() {
         "request: list",
         "settled after a refresh",
         "settled by up",
+        "source: Secret Manager",
     ];
     assert_sound((0..).filter(|&seed| !Script::is_of_a_site(seed)).take(24), &events);
 }

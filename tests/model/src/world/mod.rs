@@ -3,6 +3,7 @@
 mod cloud;
 mod faults;
 mod outsider;
+mod secrets;
 
 pub use cloud::{Cloud, Live, Objects, SERVER_LABEL, Setup};
 pub use faults::{FaultKind, Network, PlannedFault, Target};
