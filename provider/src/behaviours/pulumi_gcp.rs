@@ -13,8 +13,10 @@ use crate::plan::{Plan, Reader};
 
 /// A hidden output that pulumi-gcp writes, and we do not.
 const META: &str = "__meta";
-/// A hidden input that pulumi-gcp writes, and we do not.
+/// A hidden input that pulumi-gcp always writes. So do we, for a generated name.
 const DEFAULTS: &str = "__defaults";
+/// A hidden input that our Check always writes, and pulumi-gcp does not.
+const OWNED_LABELS: &str = "__ownedLabels";
 
 const LACKS_OUTPUTS: &str = "the outputs that pulumi-gcp stored lack some of ours, such as a map's \
     `uri`. After `pulumi up`, run `pulumi refresh` before using them";
@@ -82,7 +84,7 @@ impl PulumiGcp {
 
     /// Whether pulumi-gcp stored these inputs, so that this run is the one that takes over.
     pub fn wrote_inputs(self, inputs: &Spelled) -> bool {
-        !inputs.get(DEFAULTS).is_null()
+        !inputs.get(DEFAULTS).is_null() && inputs.get(OWNED_LABELS).is_null()
     }
 
     /// Refuses to change the project while taking over. That is never what a move is for, and it
