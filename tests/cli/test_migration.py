@@ -167,6 +167,16 @@ def test_a_resource_that_loses_its_provider_is_not_moved_to_another_project(stac
     assert stack.id("sites") == stored["id"]
 
 
+def test_the_project_may_change_once_the_move_is_over(stack, emulator):
+    state = gcp.State(stack, emulator)
+    state.add("CertificateMap", "sites", {})
+    state.load()
+    moved = aliased(state, sites().without("name"))
+    stack.up(moved).assert_quiet()
+
+    assert stack.up(moved.but(project="other-project")).changes == {"sites": "replace"}
+
+
 def test_a_write_only_key_moves_over_although_a_refresh_has_dropped_it(stack, emulator):
     pair = pki.pair()
     block = {

@@ -5,7 +5,7 @@
 
 use super::naming::NAME;
 use super::placement::PROJECT;
-use super::{Behaviour, Resource, project_numbers};
+use super::{Behaviour, Resource, origin, project_numbers};
 use crate::google::{Name, ProjectNumbers};
 use crate::kinds::Place;
 use crate::model::{Problem, Role, Spelled};
@@ -15,8 +15,6 @@ use crate::plan::{Plan, Reader};
 const META: &str = "__meta";
 /// A hidden input that pulumi-gcp always writes. So do we, for a generated name.
 const DEFAULTS: &str = "__defaults";
-/// A hidden input that our Check always writes, and pulumi-gcp does not.
-const OWNED_LABELS: &str = "__ownedLabels";
 
 const LACKS_OUTPUTS: &str = "the outputs that pulumi-gcp stored lack some of ours, such as a map's \
     `uri`. After `pulumi up`, run `pulumi refresh` before using them";
@@ -83,14 +81,15 @@ impl PulumiGcp {
     }
 
     /// Whether pulumi-gcp stored these inputs, so that this run is the one that takes over.
-    pub fn wrote_inputs(self, inputs: &Spelled) -> bool {
-        !inputs.get(DEFAULTS).is_null() && inputs.get(OWNED_LABELS).is_null()
+    pub fn wrote_inputs(self, resource: &Resource, inputs: &Spelled) -> bool {
+        !inputs.get(DEFAULTS).is_null() && !origin::was_checked(resource, inputs)
     }
 
     /// Refuses to change the project while taking over. That is never what a move is for, and it
     /// is what happens when a resource loses its explicit `gcp.Provider`.
     pub fn refuse_other_project(
         self,
+        resource: &Resource,
         name: &Name,
         old_inputs: &Spelled,
         plan: &Plan,
@@ -103,7 +102,7 @@ impl PulumiGcp {
              To change the project on purpose, finish the move first",
             name.project
         );
-        (self.wrote_inputs(old_inputs) && plan.touches(PROJECT))
+        (self.wrote_inputs(resource, old_inputs) && plan.touches(PROJECT))
             .then(|| Problem::at(&[PROJECT], message))
     }
 

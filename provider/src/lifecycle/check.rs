@@ -28,7 +28,7 @@ impl Provider {
         (olds, news): (&Spelled, &Spelled),
         naming: &Naming,
     ) -> Result<Spelled, Vec<String>> {
-        if resource.pulumi_gcp.is_some_and(|it| it.wrote_inputs(olds)) {
+        if resource.pulumi_gcp.is_some_and(|it| it.wrote_inputs(resource, olds)) {
             self.memory.resources.note_awaits_diff(call, true);
         } else if olds.is_unset() && self.memory.resources.awaits_diff(call) {
             return Err(vec![PulumiGcp::UNASKED_REPLACEMENT.to_owned()]);

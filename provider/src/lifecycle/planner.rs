@@ -87,7 +87,7 @@ impl Planner<'_> {
         plan.collision = self.collision(&plan);
         let moved = resource
             .pulumi_gcp
-            .and_then(|it| it.refuse_other_project(self.name, old_inputs, &plan));
+            .and_then(|it| it.refuse_other_project(resource, self.name, old_inputs, &plan));
         plan.problems.extend(moved);
 
         // Answer "update", not "replace": the engine would delete this certificate at once, and we
