@@ -130,7 +130,9 @@ def test_a_reviewer_needs_no_access_to_the_key_and_up_deletes_nothing_without_it
     for resource in (from_secrets(), from_secrets().but(scope="EDGE_CACHE")):
         refused = stack.up(resource, ok=False)
         assert refused.writes == []
-        assert_mentions(refused.errors("web"), KEY, "roles/secretmanager.secretAccessor")
+        assert_mentions(
+            refused.errors("web"), KEY, "on the secret", "roles/secretmanager.secretAccessor"
+        )
     emulator.clear_faults()
     assert stack.up().changes == {"web": "replace"}
 
@@ -168,6 +170,7 @@ def test_each_fault_of_a_version_names_the_field_the_secret_and_the_remedy(stack
     emulator.disable_secret_version(version["off"])
     emulator.corrupt_secret_version(version["bent"])
     both = pair.block | {"privateKeySecretVersion": KEY}
+    misplaced = {"pemCertificate": CHAIN, "privateKeySecretVersion": KEY}
     cases = [
         (
             from_secrets(chain=secret_path("none")),
@@ -185,6 +188,11 @@ def test_each_fault_of_a_version_names_the_field_the_secret_and_the_remedy(stack
         (from_secrets(key=version["text"]), version["text"], "is not PEM", "new version"),
         (from_secrets(KEY, CHAIN), "certificateSecretVersion", "swapped"),
         (from_secrets(key="web-key"), "privateKeySecretVersion", "projects/PROJECT/secrets"),
+        (
+            uploaded("web").but(selfManaged=misplaced),
+            "name of a secret",
+            "certificateSecretVersion",
+        ),
         (from_secrets(chain=""), "certificateSecretVersion", "is empty"),
         (from_secrets().but(selfManaged=both), "pemPrivateKey", "both set"),
     ]

@@ -87,6 +87,8 @@ def test_stored_state_shows_no_change(stack, emulator, path):
     declared = [each for each in program() if each.label in names]
     stack.up(*[each.but(name=names[each.label].rpartition("/")[2]) for each in declared])
     stack.import_state(entries)
+    # Until the next `up`, a refresh asks for the version that wrote the state.
+    stack.install_plugin(path.parent.name)
 
     assert stack.preview(*declared).changes == {}
     stack.assert_settled()

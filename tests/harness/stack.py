@@ -132,7 +132,12 @@ class Stack:
                 "requestsPerMinute": 0,
             }
         if install_plugin:
-            folder = self.home / f"pulumi/plugins/resource-gcpcerts-v{VERSION}"
+            self.install_plugin(VERSION)
+
+    def install_plugin(self, version):
+        """Has the plugin under test answer when the engine asks for `version`."""
+        folder = self.home / f"pulumi/plugins/resource-gcpcerts-v{version}"
+        if not folder.exists():
             folder.mkdir(parents=True)
             (folder / PLUGIN.name).symlink_to(PLUGIN)
 

@@ -40,8 +40,12 @@ pub fn set_id_fields(resource: &Resource, name: &Name, object: &mut Spelled) {
 /// The form of this resource's ids, with its variable parts in capitals.
 pub fn id_pattern(resource: &Resource) -> String {
     let location = if resource.location.is_some() { "LOCATION" } else { GLOBAL };
+    placeholders(resource, "PROJECT", location).to_string()
+}
+
+fn placeholders(resource: &Resource, project: &str, location: &str) -> Name {
     let parent = resource.parent.map(|parent| (parent.collection.into(), "PARENT".into()));
-    Name { parent, ..Name::new("PROJECT", location, resource.collection, "NAME") }.to_string()
+    Name { parent, ..Name::new(project, location, resource.collection, "NAME") }
 }
 
 /// Reads the full id of a resource of this type.
@@ -53,11 +57,9 @@ pub fn parse_id(resource: &Resource, id: &str, project: Option<&str>) -> Result<
     if let Some(name) = Name::parse(id).filter(|name| fits(resource, name)) {
         return Ok(name);
     }
+    let project = project.unwrap_or("PROJECT");
     let full = expand_id(resource, id, &Spelled::from_iter([(PROJECT, project.into())]));
-    let full = full.map_or_else(
-        || id_pattern(resource).replace("PROJECT", project.unwrap_or("PROJECT")),
-        |name| name.to_string(),
-    );
+    let full = full.unwrap_or_else(|| placeholders(resource, project, GLOBAL));
     Err(format!("this is not the full id of a {}. Use {full}", resource.name))
 }
 

@@ -14,6 +14,8 @@ pub(super) struct Api<'a> {
     pub endpoint_setting: Option<&'static str>,
     /// The setting that paces calls to it, if there is one.
     pub pace_setting: Option<&'static str>,
+    /// What a permission should be granted on, such as `the project`.
+    pub grant_on: &'static str,
     /// A sentence that says which role has the permissions that the provider needs.
     pub role_advice: &'static str,
 }

@@ -17,6 +17,7 @@ pub(super) const API: Api = Api {
     service: CertificateManager::HOST,
     endpoint_setting: Some("gcpcerts:endpoint"),
     pace_setting: Some("gcpcerts:requestsPerMinute"),
+    grant_on: "the project",
     role_advice: "roles/certificatemanager.owner has all of Certificate Manager's permissions; the \
                   editor role cannot delete",
 };

@@ -12,6 +12,7 @@ pub(super) const API: Api = Api {
     service: HOST,
     endpoint_setting: None,
     pace_setting: None,
+    grant_on: "the project",
     role_advice: "roles/browser has it",
 };
 

@@ -18,7 +18,8 @@ const API: Api = Api {
     service: HOST,
     endpoint_setting: Some("gcpcerts:secretManagerCustomEndpoint"),
     pace_setting: None,
-    role_advice: "roles/secretmanager.secretAccessor on the secret has it",
+    grant_on: "the secret",
+    role_advice: "roles/secretmanager.secretAccessor has it",
 };
 const CRC32C: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
 

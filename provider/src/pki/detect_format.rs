@@ -36,6 +36,9 @@ pub fn detect_format(text: &str) -> PemError {
             None => {}
         }
     }
+    if text.trim_start().starts_with("projects/") && text.contains("/secrets/") {
+        return PemError::SecretName;
+    }
     if looks_like_path(text) { PemError::FilePath } else { PemError::NotPem }
 }
 

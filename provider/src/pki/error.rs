@@ -10,9 +10,15 @@ pub enum PemError {
     NotPem,
     #[error(
         "is a file path, not PEM. Pass the file's contents: Path(...).read_text() in Python, \
-         fs.readFileSync(..., \"utf8\") in TypeScript"
+         fs.readFileSync(..., \"utf8\") in TypeScript, `< FILE` to `pulumi config set`, or \
+         --data-file to `gcloud secrets`"
     )]
     FilePath,
+    #[error(
+        "is the name of a secret, not PEM. A certificate takes such names in \
+         selfManaged.certificateSecretVersion and selfManaged.privateKeySecretVersion"
+    )]
+    SecretName,
     #[error("is base64 of a PEM file, not PEM. Decode it first: base64 -d")]
     Base64OfPem,
     #[error("is base64 of DER, with no PEM -----BEGIN and -----END lines. Pass the whole PEM file")]

@@ -96,7 +96,9 @@ impl<'a> Reader<'a> {
             (Kind::List(kind), Value::List(items)) => Ok(self.read_list(kind, items, path)),
             (Kind::Set(kind), Value::List(items)) => Ok(self.read_set(kind, items, path)),
             (Kind::Block(_) | Kind::Map(_), _) => Err("must be an object".to_owned()),
-            (Kind::List(_) | Kind::Set(_), _) => Err("must be a list".to_owned()),
+            (Kind::List(_) | Kind::Set(_), _) => {
+                Err(r#"must be a list, such as ["a", "b"]"#.to_owned())
+            }
             (_, Value::Text(text)) => self.read_scalar(kind, text),
             (_, Value::Number(number)) => self.read_scalar(kind, &number.to_string()),
             (_, Value::Bool(flag)) => self.read_scalar(kind, &flag.to_string()),

@@ -154,7 +154,7 @@ impl Assessment {
                 "the root changes from {} to another, {}, which is not a known root",
                 old.root, new.root
             );
-            return warn(cause, &format!("Make sure that your clients trust it. {ADD_ROOT}"));
+            return warn(cause, ADD_ROOT);
         }
         if self.is_lone_leaf() && old.is_none_or(|old| old.root_key.is_none()) {
             let cause = format!(

@@ -21,9 +21,11 @@ impl KeyPair {
         if half.name == self.chain.name { &self.chain_source } else { &self.key_source }
     }
 
-    /// Whether `inputs` set `source`, even to something unknown or malformed.
+    /// Whether `inputs` set `source`, even to something unknown or malformed. A block that is
+    /// unknown as a whole sets neither source.
     pub fn uses(&self, source: &Field, inputs: &Spelled) -> bool {
-        !inputs.get(self.block).get(source.name).is_unset()
+        let block = inputs.get(self.block);
+        !block.is_unknown() && !block.get(source.name).is_unset()
     }
 
     /// The version that `source` names in `inputs`, if that is known and well formed.
@@ -82,9 +84,11 @@ impl KeyPair {
     /// Refuses a half that `inputs` give both as PEM and as a version.
     pub(super) fn source_conflict(&self, half: &Field, inputs: &Spelled) -> Option<Problem> {
         let (block, source) = (inputs.get(self.block), self.source_of(half));
-        let (name, _) = half.spellings(block).next()?;
+        // An unknown value may turn out to be unset.
+        let (name, _) = half.spellings(block).find(|(_, value)| !value.is_unknown())?;
         let is_our_copy = half.name == self.chain.name && !block.get(RECORD).is_null();
-        (self.uses(source, inputs) && !is_our_copy).then(|| self.both_set(name, source.name))
+        (self.version_in(source, inputs).is_some() && !is_our_copy)
+            .then(|| self.both_set(name, source.name))
     }
 
     fn recorded_version(&self, inputs: &Spelled) -> Option<SecretVersion> {

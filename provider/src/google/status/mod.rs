@@ -177,8 +177,9 @@ impl Status<'_> {
         match permission {
             Some(other) if !is_own(other) => format!("Grant the caller {other} on the project"),
             _ => format!(
-                "Grant the caller {} on the project. {}",
+                "Grant the caller {} on {}. {}",
                 permission.unwrap_or("the missing permission"),
+                self.api.grant_on,
                 self.api.role_advice
             ),
         }
