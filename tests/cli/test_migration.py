@@ -203,7 +203,11 @@ def test_get_takes_the_short_ids_of_pulumi_gcp_and_import_does_not(stack, emulat
         "sites": "sites",
         "entry": "sites/entry",
     }
-    reads = [Resource(six[label].token, label, {}, {"id": each}) for label, each in short.items()]
+    # The newest engines call Read for a `.get` with no arguments just as they do for an import.
+    arguments = {"project": emulator.project} if cli_version() >= (3, 280) else {}
+    reads = [
+        Resource(six[label].token, label, arguments, {"id": each}) for label, each in short.items()
+    ]
 
     stack.up(*reads)
 

@@ -31,9 +31,10 @@ impl Provider {
         id: &str,
         (inputs, outputs): (&Spelled, &Spelled),
     ) -> Result<Option<State>, Failure> {
-        // `.get` has empty inputs. It owns nothing, so a second spelling of an id does no harm.
+        // Only an import must have the full id. `.get` owns nothing, so a second spelling of an id
+        // does no harm there.
         let mut expanded = None;
-        if inputs.is_unset() && !inputs.is_null() {
+        if !inputs.is_null() {
             let mut known = outputs.clone();
             if known.get(PROJECT).is_unset() {
                 known.set(PROJECT, self.defaults.any_project());
