@@ -53,8 +53,8 @@ def test_colour_directives_and_escapes_from_outside_are_only_text(stack, emulato
 def test_errors_are_few_and_short_whatever_the_input(stack):
     labels = {f"Illegal Key {n}": f"Illegal value {n}" for n in range(2000)}
     huge = "X" * 2**20
-    # Pulumi 3.280 panics on a map key of 1 MiB before any provider sees it.
-    long_key = huge[:30_000]
+    # Pulumi 3.280 panics on a map key of 16 KiB before any provider sees it.
+    long_key = huge[:16_000]
 
     secret_labels = stack.preview(sites().but(labels=secret(labels)), ok=False)
     many = stack.preview(
