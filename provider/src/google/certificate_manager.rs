@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use http::Method;
+use serde_json::value::RawValue;
 
 use super::api::Api;
 use super::polling::PollingHistory;
@@ -44,17 +45,24 @@ impl CertificateManager {
 
     /// Every member of the collection at `path` that passes `filter`.
     pub async fn list(&self, call: &Call, path: &str, filter: &str) -> Result<Vec<Wire>, Error> {
-        let (mut objects, mut cursor) = (Vec::new(), Cursor::default());
-        while !cursor.is_at_end() {
-            let page = self.next_page(call, path, filter, &mut cursor).await?;
-            if !page.unreachable.is_empty() {
-                let locations = page.unreachable.join(", ");
-                let message = format!("the API could not reach {locations}. Try again later");
-                return Err(Error::new(Code::Unavailable, message));
-            }
-            objects.extend(page.objects);
-        }
-        objects.into_iter().map(|object| Self::parse_object(object.get())).collect()
+        // Parsed objects take far more memory, so a list must first be seen to end.
+        let mut texts = Vec::new();
+        let keep = |text| {
+            texts.push(text);
+            Ok(())
+        };
+        self.visit_texts(call, path, filter, keep).await?;
+        texts.iter().map(|text| Self::parse_object(text.get())).collect()
+    }
+
+    /// Hands `visit` each member of the collection at `path`, holding only one page at a time.
+    pub async fn visit(
+        &self,
+        call: &Call,
+        path: &str,
+        mut visit: impl FnMut(Wire) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.visit_texts(call, path, "", |text| visit(Self::parse_object(text.get())?)).await
     }
 
     /// The page of a list that `cursor` is at.
@@ -74,6 +82,16 @@ impl CertificateManager {
     /// Parses one of the objects on a [`Page`].
     pub fn parse_object(json: &str) -> Result<Wire, Error> {
         API.parse_object(json)
+    }
+
+    /// The name of an `object` in the list of `pattern`'s collection. It keeps `pattern`'s spelling
+    /// of the project.
+    pub fn listed_name(pattern: &Name, object: &Wire) -> Result<Name, Error> {
+        let name = object.get("name").text().and_then(Name::parse);
+        let Name { location, id, .. } =
+            name.filter(|name| name.collection == pattern.collection)
+                .ok_or_else(|| Error::new(Code::Other, "an object in it has a malformed name"))?;
+        Ok(Name { location, id, ..pattern.clone() })
     }
 
     pub async fn create(&self, call: &Call, name: &Name, body: &Wire) -> Result<Operation, Error> {
@@ -137,6 +155,27 @@ impl CertificateManager {
     /// under an earlier count may be out of date.
     pub fn write_events(&self) -> u64 {
         self.write_events.load(Ordering::Relaxed)
+    }
+
+    /// Reads a list to its end. One that lacks a location is an error.
+    async fn visit_texts(
+        &self,
+        call: &Call,
+        path: &str,
+        filter: &str,
+        mut visit: impl FnMut(Box<RawValue>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut cursor = Cursor::default();
+        while !cursor.is_at_end() {
+            let page = self.next_page(call, path, filter, &mut cursor).await?;
+            if !page.unreachable.is_empty() {
+                let locations = page.unreachable.join(", ");
+                let message = format!("the API could not reach {locations}. Try again later");
+                return Err(Error::new(Code::Unavailable, message));
+            }
+            page.objects.into_iter().try_for_each(&mut visit)?;
+        }
+        Ok(())
     }
 
     async fn get_path(&self, call: &Call, path: &str) -> Result<Option<Wire>, Error> {

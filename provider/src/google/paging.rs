@@ -48,7 +48,7 @@ impl Cursor {
         reply: &str,
         collection: &str,
     ) -> Result<Page, Error> {
-        let page = Page::parse(reply, collection).map_err(|_| api.malformed("a list"))?;
+        let page = Page::parse(reply, collection).ok_or_else(|| api.malformed("a list"))?;
         self.used_tokens.insert(std::mem::replace(&mut self.token, page.next_token.clone()));
         self.objects += page.objects.len();
         self.bytes += reply.len();
@@ -72,13 +72,19 @@ impl Cursor {
 }
 
 impl Page {
-    fn parse(reply: &str, collection: &str) -> serde_json::Result<Self> {
-        let parts: HashMap<&str, &RawValue> = serde_json::from_str(reply)?;
-        let part = |key, empty| parts.get(key).map_or(empty, |raw| raw.get());
-        Ok(Self {
-            objects: serde_json::from_str(part(collection, "[]"))?,
-            next_token: serde_json::from_str(part("nextPageToken", "\"\""))?,
-            unreachable: serde_json::from_str(part("unreachable", "[]"))?,
+    /// An empty list is `{}`. Any other object with none of a page's keys is no list, as when the
+    /// address is that of another service.
+    fn parse(reply: &str, collection: &str) -> Option<Self> {
+        let parts: HashMap<&str, &RawValue> = serde_json::from_str(reply).ok()?;
+        let keys = [collection, "nextPageToken", "unreachable"];
+        let [objects, next_token, unreachable] = keys.map(|key| Some(parts.get(key)?.get()));
+        if !parts.is_empty() && objects.or(next_token).or(unreachable).is_none() {
+            return None;
+        }
+        Some(Self {
+            objects: serde_json::from_str(objects.unwrap_or("[]")).ok()?,
+            next_token: serde_json::from_str(next_token.unwrap_or("\"\"")).ok()?,
+            unreachable: serde_json::from_str(unreachable.unwrap_or("[]")).ok()?,
         })
     }
 }
@@ -87,6 +93,13 @@ impl Page {
 mod tests {
     use super::*;
     use crate::google::certificate_manager::API;
+
+    #[test]
+    fn another_services_reply_is_not_an_empty_list() {
+        let is_list = |reply| Cursor::default().advance(API, reply, "all").is_ok();
+        assert!(is_list("{}") && is_list(r#"{"all":[],"newField":1}"#));
+        assert!(!is_list(r#"{"status":"ok"}"#));
+    }
 
     #[test]
     fn an_endless_list_stops_at_the_first_limit_that_it_meets() {

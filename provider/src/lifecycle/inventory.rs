@@ -1,14 +1,12 @@
 //! Lists what a project holds, for the `gcpcerts` command. Only one page of a list is in memory at
 //! a time.
 
-use std::fmt::Display;
-
 use time::OffsetDateTime;
 
 use super::{Failure, Provider, Settings};
 use crate::behaviours::Resource;
 use crate::call::Call;
-use crate::google::{CertificateManager, Cursor, Name, ProjectNumbers};
+use crate::google::{CertificateManager, Name, ProjectNumbers};
 use crate::kinds::GLOBAL;
 use crate::model::{Undecided, Wire};
 use crate::safety::audit::Audit;
@@ -73,18 +71,12 @@ impl Provider {
 
     /// Whether two ids or numbers are one project. Only an id against a number takes a call.
     pub async fn is_same_project(&self, call: &Call, a: &str, b: &str) -> Result<bool, Failure> {
-        let Undecided(id, number) = match ProjectNumbers::NONE.same(a, b) {
-            Ok(is_same) => return Ok(is_same),
-            Err(undecided) => undecided,
-        };
-        let actual = self.memory.projects.number(&self.google.resource_manager, call, &id).await;
-        actual.map(|actual| actual == number).map_err(|cause| {
-            Failure::new(format!(
-                "cannot tell whether project {id} is project number {number}. Spell it the same \
-                 way throughout, or allow resourcemanager.projects.get. Resource Manager said: \
-                 {cause}"
-            ))
-        })
+        match ProjectNumbers::NONE.same(a, b) {
+            Ok(is_same) => Ok(is_same),
+            Err(ref undecided @ Undecided(_, ref number)) => {
+                Ok(self.number_to_decide(call, undecided).await? == *number)
+            }
+        }
     }
 
     /// Starts an audit that judges by this provider's settings.
@@ -100,27 +92,12 @@ impl Provider {
         pattern: &Name,
         mut visit: impl FnMut(Listed),
     ) -> Result<(), Failure> {
-        let (path, mut cursor) = (pattern.collection_path(), Cursor::default());
-        let cannot = |cause: &dyn Display| Failure::new(format!("cannot list {path}: {cause}"));
-        while !cursor.is_at_end() {
-            let page = self.google.certificate_manager.next_page(call, &path, "", &mut cursor);
-            let page = page.await.map_err(|error| cannot(&error))?;
-            if !page.unreachable.is_empty() {
-                let locations = page.unreachable.join(", ");
-                return Err(cannot(&format!(
-                    "the API could not reach {locations}. Try again later"
-                )));
-            }
-            for json in page.objects {
-                let object = CertificateManager::parse_object(json.get());
-                let object = object.map_err(|error| cannot(&error))?;
-                let name = object.get("name").text().and_then(Name::parse);
-                let Name { location, id, .. } = name
-                    .filter(|name| name.collection == pattern.collection)
-                    .ok_or_else(|| cannot(&"an object in it has a malformed name"))?;
-                visit(Listed { resource, name: Name { location, id, ..pattern.clone() }, object });
-            }
-        }
-        Ok(())
+        let path = pattern.collection_path();
+        let listed = self.google.certificate_manager.visit(call, &path, |object| {
+            let name = CertificateManager::listed_name(pattern, &object)?;
+            visit(Listed { resource, name, object });
+            Ok(())
+        });
+        listed.await.map_err(|error| Failure::new(format!("cannot list {path}: {error}")))
     }
 }

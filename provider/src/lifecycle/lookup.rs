@@ -7,7 +7,7 @@ use crate::behaviours::Resource;
 use crate::behaviours::naming::NAME;
 use crate::behaviours::placement::{LOCATION, PROJECT, no_project};
 use crate::call::Call;
-use crate::google::Name;
+use crate::google::{CertificateManager, Name};
 use crate::kinds::GLOBAL;
 use crate::model::{Canonical, Field, Kind, Problem, Spelled, Value, Wire};
 use crate::plan::Reader;
@@ -73,16 +73,11 @@ impl Lookup {
     ) -> Result<Spelled, Failure> {
         let path = pattern.name.collection_path();
         let filter = given.get("filter").text().unwrap_or_default();
-        let listed = pattern.api().list(pattern.call, &path, filter).await;
-        let listed =
-            listed.map_err(|error| Failure::new(format!("cannot list {path}: {error}")))?;
+        let cannot = |error| Failure::new(format!("cannot list {path}: {error}"));
         let mut reports = Vec::new();
-        for found in &listed {
-            let name = found.get("name").text().and_then(Name::parse);
-            let Name { location, id, .. } = name.ok_or_else(|| {
-                Failure::new(format!("cannot list {path}: an object in it has a malformed name"))
-            })?;
-            let object = Object { name: Name { location, id, ..pattern.name.clone() }, ..*pattern };
+        for found in &pattern.api().list(pattern.call, &path, filter).await.map_err(cannot)? {
+            let name = CertificateManager::listed_name(&pattern.name, found).map_err(cannot)?;
+            let object = Object { name, ..*pattern };
             reports.push(self.report(&object, found).await?);
         }
         let mut result = given.spell();

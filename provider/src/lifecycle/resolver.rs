@@ -1,12 +1,12 @@
 //! Runs the pure planner and observer, asking Resource Manager whenever they cannot tell whether a
 //! project id and a project number are the same project.
 
-use super::Failure;
 use super::object::Object;
 use super::observer::{Observed, Observer};
 use super::planner::{Edit, Planner, Purpose};
+use super::{Failure, Provider};
 use crate::behaviours::{Labels, project_numbers};
-use crate::call::Level;
+use crate::call::{Call, Level};
 use crate::google::{ProjectNumbers, is_project_number};
 use crate::kinds::{Place, Reference};
 use crate::model::{Canonical, Spelled, Undecided, Wire};
@@ -90,7 +90,7 @@ impl<'a> Resolver<'a> {
 
     /// Lets an import spell references with the project's id, as a person would.
     pub async fn learn_own_number(&mut self, live: &Spelled) {
-        let Object { resource, name, call, .. } = self.object;
+        let Object { provider, call, resource, name } = self.object;
         let inputs = Reader::new(&Place::of(name, &self.numbers)).inputs(&resource.fields, live);
         let references = inputs.all_meanings::<Reference>();
         let mut projects = references.iter().map(|reference| &reference.name.project);
@@ -99,7 +99,7 @@ impl<'a> Resolver<'a> {
         if resource.own_project_only {
             return self.numbers.confirm(&name.project, number);
         }
-        match self.ask(&name.project).await {
+        match provider.project_number(call, &name.project).await {
             Ok(number) => self.numbers.confirm(&name.project, &number),
             Err(cause) => {
                 let message = format!(
@@ -117,23 +117,33 @@ impl<'a> Resolver<'a> {
         compare: impl Fn(&ProjectNumbers) -> Result<T, Undecided>,
     ) -> Result<T, Failure> {
         loop {
-            let Undecided(id, number) = match compare(&self.numbers) {
+            let undecided = match compare(&self.numbers) {
                 Ok(result) => return Ok(result),
                 Err(undecided) => undecided,
             };
-            let actual = self.ask(&id).await.map_err(|cause| {
-                Failure::new(format!(
-                    "cannot tell whether project {id} is project number {number}, and will not \
-                     guess. Spell it the same way throughout, or allow \
-                     resourcemanager.projects.get. Resource Manager said: {cause}"
-                ))
-            })?;
-            self.numbers.confirm(&id, &actual);
+            let Object { provider, call, .. } = self.object;
+            self.numbers.confirm(&undecided.0, &provider.number_to_decide(call, &undecided).await?);
         }
     }
+}
 
-    async fn ask(&self, id: &str) -> Result<String, String> {
-        let Object { provider, call, .. } = self.object;
-        provider.memory.projects.number(&provider.google.resource_manager, call, id).await
+impl Provider {
+    /// The real number of the project whose id is in an undecided comparison.
+    pub(super) async fn number_to_decide(
+        &self,
+        call: &Call,
+        Undecided(id, number): &Undecided,
+    ) -> Result<String, Failure> {
+        self.project_number(call, id).await.map_err(|cause| {
+            Failure::new(format!(
+                "cannot tell whether project {id} is project number {number}, and will not guess. \
+                 Spell it the same way throughout, or allow resourcemanager.projects.get. Resource \
+                 Manager said: {cause}"
+            ))
+        })
+    }
+
+    async fn project_number(&self, call: &Call, id: &str) -> Result<String, String> {
+        self.memory.projects.number(&self.google.resource_manager, call, id).await
     }
 }
