@@ -36,12 +36,12 @@ impl Session {
         settings.insert("endpoint".into(), target.endpoint.into());
         // With a project set, the environment's is not read, so a stale one does no harm.
         settings.insert("project".into(), target.projects.first().cloned().into());
-        let settings = Config::read(&Value::from(settings).into())
-            .settings(&Environment::of_process())
-            .map_err(|failure| {
-                let unconfigured = Provider::new(Default::default(), console.clone(), None);
-                name_flags(&unconfigured.call().printable(&failure.message))
-            })?;
+        let config = Config::read(&Value::from(settings).into());
+        let unconfigured = Provider::new(Default::default(), console.clone(), None).call();
+        let with_flags = |message: &str| name_flags(&unconfigured.printable(message));
+        let settings = config.settings(&Environment::of_process());
+        let settings = settings.map_err(|failure| with_flags(&failure.message))?;
+        config.warnings.iter().for_each(|warning| console.warn(&with_flags(warning)));
         let first = settings.project().ok_or(NO_PROJECT)?.to_owned();
         if let Some(warning) = settings.warning() {
             console.warn(warning);

@@ -161,6 +161,47 @@ def test_the_entries_of_a_replaced_map_stay_until_the_proxy_has_moved(stack, emu
     }
 
 
+@pytest.mark.parametrize("remedy", ["alias", "allow"])
+def test_a_change_of_provider_deletes_no_entry_that_a_proxy_serves(stack, emulator, remedy):
+    if cli_version() >= (3, 151):
+        pytest.skip("a change of provider replaces nothing on this CLI")
+    first = provider("first", project=emulator.project, endpoint=emulator.url)
+    second = provider("second", **first.inputs)
+
+    def program(through, **inputs):
+        parent = certificate_map("sites")
+        moved = [parent, entry("www", parent, WEB).but(**inputs)]
+        return [through, WEB, *(each.using(provider=through.itself) for each in moved)]
+
+    site = Site(stack, emulator, *program(first))
+    with site.visited():
+        refusal = stack.refusal(*program(second))
+    assert_mentions(refusal, "hostname-dropped", HOSTNAME, "3.151", "alias")
+
+    if remedy == "alias":
+        with site.visited():
+            old = stack.state()["www"]["provider"].rpartition("::")[0]
+            moved = stack.up(*program(second.using(aliases=[old])))
+        assert moved.writes == []
+    else:
+        allowed = stack.preview(*program(second, allow=advised_allow(refusal)))
+        assert allowed.changes["www"] == "replace"
+
+
+def test_an_entry_that_is_replaced_with_its_map_is_judged_by_its_delete(stack, emulator):
+    if cli_version() < (3, 208):
+        pytest.skip("replacementTrigger needs a newer CLI")
+
+    def program(trigger):
+        parent = certificate_map("sites")
+        replaced = [parent, entry("www", parent, WEB)]
+        return [WEB, *(each.using(replacement_trigger=trigger) for each in replaced)]
+
+    with Site(stack, emulator, *program("1")).visited():
+        assert stack.preview(*program("2")).changes["www"] == "replace"
+        assert_mentions(stack.up(ok=False).errors("www"), "Point the proxy")
+
+
 def test_an_entry_is_not_deleted_to_be_created_again(stack, emulator):
     *others, www = serving(WEB)
     site = Site(stack, emulator, *others, www.using(delete_before_replace=True))

@@ -88,6 +88,12 @@ def test_roots_may_be_saved_in_any_usual_way_but_must_be_certificates(gcpcerts, 
         assert "state" not in error and "field" not in error
 
 
+def test_a_servers_chain_given_as_roots_is_a_warning(gcpcerts):
+    shown = gcpcerts.run("audit", "--trusted-roots", gcpcerts.file("roots.pem", pki.pair().chain))
+    assert "warning: --trusted-roots holds CN=" in shown.stderr
+    assert "is a leaf and not a CA" in shown.stderr
+
+
 def test_a_closed_pipe_is_quiet_and_keeps_the_verdict(gcpcerts, project):
     project.upload("www")
     reader, writer = os.pipe()

@@ -105,7 +105,8 @@ pub static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
             "Root CAs in PEM that your clients trust, besides Mozilla's. Chains are verified \
              against both.",
         )
-        .rule(roots),
+        .rule(roots)
+        .advisory(no_served_chain),
         Field::local(
             "requestsPerMinute",
             Kind::Integer,
@@ -164,6 +165,20 @@ fn roots(value: &Canonical) -> Result<(), String> {
         Some(root) => {
             Err(format!("holds {}, which cannot be used as a root. Remove it", root.title()))
         }
+        None => Ok(()),
+    }
+}
+
+/// A server's chain is easily given for its root. Its intermediate would then count as a root, and a
+/// chain that lacks it would verify.
+fn no_served_chain(value: &Canonical) -> Result<(), String> {
+    let Some(Certificates { chain, .. }) = value.meaning() else { return Ok(()) };
+    match chain.certificates().find(|it| !it.may_issue() && !it.is_self_issued()) {
+        Some(leaf) => Err(format!(
+            "holds {}, which is a leaf and not a CA. Give only the roots that clients trust: with an \
+             intermediate among them, a chain that lacks it would pass",
+            leaf.title()
+        )),
         None => Ok(()),
     }
 }

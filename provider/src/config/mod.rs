@@ -15,7 +15,7 @@ pub use self::fields::FIELDS;
 use crate::behaviours::{Defaults, DeletionPolicy, Labels};
 use crate::google::{Access, Connection, Endpoint, Impersonation, ServiceSettings, Source};
 use crate::kinds::Certificates;
-use crate::lifecycle::{Failure, Settings};
+use crate::lifecycle::{Failure, Settings, advisories};
 use crate::model::{Canonical, Field, Kind, Problem, Spelled, Value, is_hidden, spelling_advice};
 use crate::pki::Roots;
 use crate::plan::Reader;
@@ -33,8 +33,9 @@ pub struct Config {
     /// Whether `refuse` is `[]`, which the canonical form cannot tell from "not set".
     refuses_nothing: bool,
     pub(crate) problems: Vec<Problem>,
-    /// One for each key that means nothing here. pulumi-gcp has many, so they are not errors.
-    pub(crate) warnings: Vec<String>,
+    /// About suspect values, and keys that mean nothing here. pulumi-gcp has many such keys, so
+    /// they are not errors.
+    pub warnings: Vec<String>,
 }
 
 impl Config {
@@ -53,6 +54,7 @@ impl Config {
         }
         let (values, mut problems) = Reader::new(&()).validate(&FIELDS, &known);
         problems.extend(Labels::problems(Labels::SETTING, values.get(Labels::SETTING)));
+        warnings.extend(advisories(&FIELDS, &Value::Null, &known));
         let refuses_nothing = *known.get("refuse") == Value::List(Vec::new());
         Self { values, refuses_nothing, problems, warnings }
     }
@@ -76,7 +78,8 @@ impl Config {
             return Err(Failure::all(&problems));
         }
         let connection = self.connection(&ambient, environment);
-        Ok(Settings { defaults: self.defaults(&ambient), policy: self.policy(), connection })
+        let (defaults, policy) = (self.defaults(&ambient), self.policy());
+        Ok(Settings { defaults, policy, connection, has_recent_engine: false })
     }
 
     fn defaults(&self, ambient: &Canonical) -> Defaults {

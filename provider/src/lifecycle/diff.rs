@@ -25,7 +25,7 @@ impl Provider {
         let mut resolver = Resolver::from_state(object, edit.old_inputs, edit.old_outputs);
         let edit = Edit { old_outputs: &object.outputs_or_live(edit.old_outputs).await?, ..edit };
         if self.memory.resources.were_checked(call, edit.news) {
-            self.memory.resources.note_awaits_diff(call, false);
+            self.memory.resources.note_awaited_diff(call, None);
             for warning in
                 resource.pulumi_gcp.iter().flat_map(|it| it.warnings(resource, edit.old_outputs))
             {

@@ -26,6 +26,7 @@ mod replacement;
 mod resolver;
 mod rotation;
 mod secret_halves;
+mod skipped_diff;
 #[cfg(test)]
 mod tests;
 mod update;
@@ -36,6 +37,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::advisories::advisories;
 pub use self::failure::Failure;
 pub use self::inventory::Listed;
 pub use self::lookup::Lookup;
@@ -47,18 +49,21 @@ use crate::google::{Connection, Google, Transport};
 use crate::model::Spelled;
 use crate::safety::Policy;
 
-/// Everything that the provider's configuration decides.
+/// Everything that is settled when the provider is configured.
 #[derive(Clone, Default)]
 pub struct Settings {
     pub(crate) defaults: Defaults,
     pub(crate) policy: Policy,
     pub(crate) connection: Connection,
+    /// Whether the engine is known to be Pulumi 3.151 or later.
+    pub(crate) has_recent_engine: bool,
 }
 
 /// A configured provider. It lives for one run: one Pulumi command, or its preview.
 pub struct Provider {
     pub(crate) defaults: Defaults,
     policy: Policy,
+    has_recent_engine: bool,
     google: Google,
     memory: Memory,
     cancellation: CancellationToken,
@@ -85,6 +90,7 @@ impl Provider {
         Self {
             defaults: settings.defaults,
             policy: settings.policy,
+            has_recent_engine: settings.has_recent_engine,
             google: Google::new(settings.connection, transport),
             memory: Memory::new(reporter),
             cancellation: CancellationToken::new(),

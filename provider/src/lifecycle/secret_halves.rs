@@ -31,6 +31,11 @@ impl SecretHalves<'_> {
         Ok(())
     }
 
+    /// Whether `inputs` take their key from Secret Manager.
+    pub fn has_key(&self, inputs: &Spelled) -> bool {
+        self.pair.uses(&self.pair.key_source, inputs)
+    }
+
     /// Reads the key that `news` name, verifies that it goes with the chain in `wanted`, and keeps
     /// it for the write. Returns the version that it came from, if it was read.
     ///
@@ -61,8 +66,7 @@ impl SecretHalves<'_> {
             Err(error) => return Err(self.unreadable(source, &version, &error)),
         };
         let version = version.at(&contents.number);
-        let key = contents.key.as_ref().map_err(|it| self.unusable(source, &version, it))?;
-        key.expose_pem().map_err(|error| self.unusable(source, &version, &error))?;
+        let key = contents.key().map_err(|it| self.unusable(source, &version, it))?;
         if *key.id() != chain.leaf().key {
             return Err(self.mismatch((&version, key.id()), &chain, news));
         }

@@ -1,5 +1,6 @@
 //! The `ResourceProvider` service: each call decoded, handed on, and answered.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -25,6 +26,7 @@ pub struct Plugin {
     environment: Environment,
     reporter: Arc<dyn Reporter>,
     transport: Option<Arc<dyn Transport>>,
+    has_recent_engine: AtomicBool,
     configured: Mutex<Option<Configured>>,
 }
 
@@ -42,7 +44,8 @@ impl Plugin {
         reporter: Arc<dyn Reporter>,
         transport: Option<Arc<dyn Transport>>,
     ) -> Self {
-        Self { environment, reporter, transport, configured: Mutex::default() }
+        let (has_recent_engine, configured) = Default::default();
+        Self { environment, reporter, transport, has_recent_engine, configured }
     }
 
     fn configured(&self) -> Result<Configured, Status> {
@@ -82,7 +85,11 @@ impl ResourceProvider for Plugin {
         &self,
         request: Request<rpc::ProviderHandshakeRequest>,
     ) -> Reply<rpc::ProviderHandshakeResponse> {
-        self.reporter.attach(&request.get_ref().engine_address);
+        let request = request.into_inner();
+        self.reporter.attach(&request.engine_address);
+        // The engine does not give its version. Views came after 3.151, and before any of the
+        // options that replace a resource without Diff.
+        self.has_recent_engine.store(request.supports_views, Ordering::Relaxed);
         let abilities = rpc::ProviderHandshakeResponse {
             accept_secrets: true,
             supports_autonaming_configuration: true,
@@ -153,7 +160,8 @@ impl ResourceProvider for Plugin {
         let has_secret_labels = args.secrecy.touches(&Path::of(&[Labels::SETTING]));
         let replier = self.begin_config(args.secrecy);
         let settings = Config::read(&args.value).settings(&self.environment);
-        let settings = settings.map_err(|failure| replier.failure(failure))?;
+        let mut settings = settings.map_err(|failure| replier.failure(failure))?;
+        settings.has_recent_engine = self.has_recent_engine.load(Ordering::Relaxed);
         if let Some(warning) = settings.connection.access.warning() {
             replier.call.warn(warning).await;
         }

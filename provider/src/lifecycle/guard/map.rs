@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::reads::RECENTLY;
 use super::{Failure, Guard, Object, Unread};
-use crate::behaviours::MapEntry;
+use crate::behaviours::{Host, MapEntry};
 use crate::google::Name;
 use crate::model::Spelled;
 use crate::plan::{Plan, Reader};
@@ -56,9 +56,35 @@ impl Guard<'_> {
                     .to_owned(),
             ),
         };
+        self.conclude_delete(&host, cause, &remedy).await
+    }
+
+    /// Judges the replacement of an entry for a change of its provider. The engine sends the delete
+    /// to the old provider, which has not seen the program and takes it for the removal of a host.
+    pub async fn change_of_provider(&self, host: &Host) -> Result<(), Failure> {
+        match self.is_map_attached(RECENTLY).await {
+            Ok(true) => {}
+            Ok(false) => return Ok(()),
+            Err(unread) => return self.tolerate(unread, &[ChangeKind::HostnameDropped]).await,
+        }
+        let cause = format!(
+            "a proxy uses the map {}, and Pulumi before 3.151 replaces an entry whose provider changes",
+            map_id(&self.object.name)
+        );
+        let remedy = "Use a later Pulumi, or give the new provider an alias to the old one";
+        self.conclude_delete(host, cause, remedy).await
+    }
+
+    async fn conclude_delete(
+        &self,
+        host: &Host,
+        cause: String,
+        remedy: &str,
+    ) -> Result<(), Failure> {
+        let name = &self.object.name;
         let mut explanation =
-            Explanation::new(&host, format!("deleting {name} would stop serving {host}"));
-        explanation.add_findings([Finding::new(ChangeKind::HostnameDropped, true, cause, &remedy)]);
+            Explanation::new(host, format!("deleting {name} would stop serving {host}"));
+        explanation.add_findings([Finding::new(ChangeKind::HostnameDropped, true, cause, remedy)]);
         self.conclude(vec![explanation]).await
     }
 

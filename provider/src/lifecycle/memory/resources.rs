@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::digest;
-use crate::behaviours::DeletionPolicy;
+use crate::behaviours::{DeletionPolicy, Host};
 use crate::call::{Call, lock};
 use crate::google::Name;
 use crate::model::{Problem, Spelled};
@@ -26,8 +26,16 @@ struct Notes {
     denied_key: Option<Problem>,
     deletion_policy: Option<DeletionPolicy>,
     predecessor: Option<Arc<Predecessor>>,
-    /// Check has seen pulumi-gcp's stored inputs, and Diff has not been called yet.
-    awaits_diff: bool,
+    /// Set from the Check that has the stored inputs until Diff.
+    awaited_diff: Option<AwaitedDiff>,
+}
+
+/// A Diff that the engine must not skip on its way to a replacement.
+#[derive(Clone)]
+pub enum AwaitedDiff {
+    OfMoveFromPulumiGcp,
+    /// Of the map entry with this name and host.
+    OfEntry(Box<Name>, Host),
 }
 
 /// The object that a resource is about to replace, as Diff saw it.
@@ -84,12 +92,12 @@ impl Resources {
         self.read(call, |notes| notes.deletion_policy)
     }
 
-    pub fn note_awaits_diff(&self, call: &Call, awaits_diff: bool) {
-        self.edit(call, |notes| notes.awaits_diff = awaits_diff);
+    pub fn note_awaited_diff(&self, call: &Call, awaited: Option<AwaitedDiff>) {
+        self.edit(call, |notes| notes.awaited_diff = awaited);
     }
 
-    pub fn awaits_diff(&self, call: &Call) -> bool {
-        self.read(call, |notes| Some(notes.awaits_diff)) == Some(true)
+    pub fn awaited_diff(&self, call: &Call) -> Option<AwaitedDiff> {
+        self.read(call, |notes| notes.awaited_diff.clone())
     }
 
     pub fn note_predecessor(&self, call: &Call, predecessor: Predecessor) {

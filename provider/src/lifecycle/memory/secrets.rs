@@ -1,7 +1,7 @@
 //! The versions that have been read from Secret Manager.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use tokio::sync::OnceCell;
 use zeroize::Zeroizing;
@@ -19,7 +19,9 @@ pub struct Secrets(Mutex<HashMap<SecretVersion, Arc<OnceCell<Answer>>>>);
 pub struct Contents {
     pub number: String,
     pub chain: Result<Chain, PemError>,
-    pub key: Result<Arc<PrivateKey>, PemError>,
+    key: Result<Arc<PrivateKey>, PemError>,
+    /// What a full check of the key has found. That is slow, so it waits until the key is needed.
+    key_damage: OnceLock<Option<PemError>>,
 }
 
 impl Secrets {
@@ -42,9 +44,18 @@ impl Secrets {
     }
 }
 
+impl Contents {
+    /// The version's key, if it has one that is sound.
+    pub fn key(&self) -> Result<&Arc<PrivateKey>, &PemError> {
+        let key = self.key.as_ref()?;
+        self.key_damage.get_or_init(|| key.expose_pem().err()).as_ref().map_or(Ok(key), Err)
+    }
+}
+
 impl From<Payload> for Contents {
     fn from(Payload { number, data }: Payload) -> Self {
         let text = Zeroizing::new(String::from_utf8_lossy(&data).into_owned());
-        Self { number, chain: Chain::parse(&text), key: PrivateKey::parse(&text).map(Arc::new) }
+        let (chain, key) = (Chain::parse(&text), PrivateKey::parse(&text).map(Arc::new));
+        Self { number, chain, key, key_damage: OnceLock::new() }
     }
 }
