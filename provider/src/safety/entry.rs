@@ -2,10 +2,13 @@
 
 use super::assessment::Before;
 use super::explanation::list;
+use super::selection::{Switch, switches};
 use super::{ChangeKind, Explanation, Finding, Served, Use};
 use crate::behaviours::{Host, MapEntry, Stage};
 use crate::google::Name;
 use crate::pki::Hostnames;
+
+const TAKE_IT_OUT: &str = "Google may then prefer this certificate, so take it out of the entry";
 
 /// An entry's certificates, as they are and as they will be.
 pub struct EntryChange<'a> {
@@ -33,9 +36,8 @@ impl EntryChange<'_> {
     pub fn explain(&self, is_attached: bool) -> Explanation {
         let mut findings: Vec<_> = self.added().filter_map(|new| self.uncovered(new)).collect();
         if is_attached {
-            for rsa_only in [false, true] {
-                findings.extend(self.faults_for_clients(rsa_only));
-            }
+            findings
+                .extend(switches(self.before, self.after).iter().flat_map(|it| self.faults(it)));
             findings.extend(self.names_lost_later());
         }
         // A fault that is worse for some clients needs no second mention for the others.
@@ -67,8 +69,7 @@ impl EntryChange<'_> {
         if old.is_empty() || self.after.iter().any(Served::is_issued) {
             return None;
         }
-        let pending: Vec<_> =
-            self.after.iter().filter(|it| it.stage == Stage::Provisioning).collect();
+        let pending: Vec<_> = self.after.iter().filter(|it| it.is_pending()).collect();
         let is_stuck = |new: &&Served| new.needs_entry && !includes(self.before, new);
         let room = MapEntry::MOST_CERTIFICATES.saturating_sub(self.after.len());
         let names = |some: &[&Served]| some.iter().map(|it| it.name.clone()).collect();
@@ -124,33 +125,20 @@ impl EntryChange<'_> {
             .then(|| Finding::new(ChangeKind::HostnameDropped, true, cause, remedy))
     }
 
-    /// What gets worse for clients that take only RSA, or for those that take ECDSA too.
-    fn faults_for_clients(&self, rsa_only: bool) -> Vec<Finding> {
-        let (before, after) = (offered(self.before, rsa_only), offered(self.after, rsa_only));
-        let is_among = |side: &[&Served], one: &Served| side.iter().any(|it| it.name == one.name);
-        let new: Vec<_> = after.iter().filter(|it| !is_among(&before, it)).collect();
-        let removed: Vec<_> = before.iter().filter(|it| !is_among(&after, it)).collect();
-        // A new certificate takes clients from those that go or, if none goes, from any old one.
-        // If none is new, those that stay take the clients of those that go.
-        let (taking, losing) = match (new.is_empty(), removed.is_empty()) {
-            (false, true) => (new, before.iter().collect()),
-            (false, false) => (new, removed),
-            (true, false) => (after.iter().collect(), removed),
-            (true, true) => return Vec::new(),
-        };
-        let mut baselines: Vec<_> =
-            losing.iter().filter(|it| it.covers(self.host)).map(|it| it.as_before()).collect();
-        if baselines.is_empty() {
-            baselines.push(Before::Nothing);
-        }
-        let faults =
-            taking.iter().flat_map(|new| baselines.iter().flat_map(|old| new.faults(*old)));
+    /// What is wrong for the clients that make this switch.
+    fn faults(&self, &Switch { from, to }: &Switch<'_>) -> Vec<Finding> {
+        let from = from.filter(|old| old.covers(self.host));
+        let mut faults = to.faults(from.map_or(Before::Nothing, Served::as_before));
         // Google does not choose by name, so each certificate must do without the others' names.
-        let lost = taking.iter().flat_map(|new| {
-            let usable = losing.iter().filter(|old| old.is_usable_for(self.host));
-            usable.filter_map(|old| self.lost_names(&old.hostnames, &new.hostnames))
-        });
-        faults.chain(lost).collect()
+        if let Some(old) = from.filter(|old| old.is_usable_for(self.host)) {
+            faults.extend(self.uncovered(to));
+            faults.extend(self.lost_names(&old.hostnames, &to.hostnames));
+        }
+        if self.after.len() > 1 && includes(self.before, to) {
+            let worse = faults.iter_mut().filter(|fault| fault.is_worse);
+            worse.for_each(|fault| TAKE_IT_OUT.clone_into(&mut fault.remedy));
+        }
+        faults
     }
 
     /// The names that a `PRIMARY` entry will lose to certificates that are not issued yet.
@@ -168,14 +156,6 @@ impl EntryChange<'_> {
         let primary = Use { user: self.entry.to_string(), host: Host::Primary };
         primary.loss(old, new).filter(|_| *self.host == Host::Primary)
     }
-}
-
-/// The certificates that Google may choose for a client. It prefers ECDSA where the client takes
-/// it. It then prefers the smaller, which is not exact enough to rely on.
-fn offered(certificates: &[Served], rsa_only: bool) -> Vec<&Served> {
-    let (rsa, ecdsa): (Vec<_>, Vec<_>) =
-        certificates.iter().filter(|it| it.is_issued()).partition(|it| it.is_rsa());
-    if rsa_only || ecdsa.is_empty() { rsa } else { ecdsa }
 }
 
 fn includes(certificates: &[Served], one: &Served) -> bool {

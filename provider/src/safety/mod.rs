@@ -17,6 +17,7 @@ mod finding;
 mod plan;
 mod report;
 mod rotation;
+mod selection;
 mod served;
 #[cfg(test)]
 mod tests;

@@ -109,6 +109,11 @@ impl Served {
                 || self.faults(other.as_before()).iter().any(|it| it.is_worse))
     }
 
+    /// Whether Google is still to issue it.
+    pub fn is_pending(&self) -> bool {
+        self.stage == Stage::Provisioning
+    }
+
     pub(super) fn is_issued(&self) -> bool {
         matches!(self.stage, Stage::Uploaded | Stage::Active)
     }

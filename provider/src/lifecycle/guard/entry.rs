@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::reads::RECENTLY;
+use super::reads::{JUST_NOW, RECENTLY};
 use super::{Failure, Guard, Moment, NextStep, Object, Unread};
 use crate::behaviours::{Host, MapEntry};
 use crate::google::Name;
@@ -26,7 +26,7 @@ impl Guard<'_> {
         wanted: &Canonical,
     ) -> Result<Option<Explanation>, Failure> {
         let Some(host) = &MapEntry::host(wanted) else { return Ok(None) };
-        let after = match self.certificates(entry, wanted, true).await {
+        let after = match self.wanted_certificates(entry, wanted).await {
             Ok(after) => after,
             Err(unread) => {
                 return self.tolerate(unread, &[ChangeKind::HostnameDropped]).await.map(|()| None);
@@ -52,10 +52,10 @@ impl Guard<'_> {
     ) -> Result<NextStep, Failure> {
         let Some(host) = &MapEntry::host(&plan.current) else { return Ok(NextStep::Write) };
         let read = async {
-            let after = self.certificates(entry, &plan.wanted, true).await?;
+            let after = self.wanted_certificates(entry, &plan.wanted).await?;
             let affects_clients = after.is_complete && self.is_map_attached(RECENTLY).await?;
-            let before = self.certificates(entry, &plan.current, false);
-            let before = if affects_clients { before.await?.known } else { Vec::new() };
+            let before = self.live_certificates(entry, &plan.current);
+            let before = if affects_clients { before.await? } else { Vec::new() };
             Ok((before, after.known, affects_clients))
         };
         let (before, mut after, affects_clients) = match read.await {
@@ -74,23 +74,40 @@ impl Guard<'_> {
         Ok(self.next_step(&change, explanations).await)
     }
 
-    /// The certificates in an entry's `inputs`. With `as_planned`, a preview takes each as it will be
-    /// when the run comes to the entry.
-    async fn certificates(
+    /// The certificates that clients may get from the entry now.
+    async fn live_certificates(
+        &self,
+        entry: MapEntry,
+        current: &Canonical,
+    ) -> Result<Vec<Served>, Unread> {
+        let mut live = Vec::new();
+        for name in MapEntry::certificates(&self.object.name, current) {
+            live.extend(match self.served(entry, name, RECENTLY).await? {
+                Some(pending) if pending.is_pending() && self.moment == Moment::Write => {
+                    self.served(entry, pending.name, JUST_NOW).await?
+                }
+                other => other,
+            });
+        }
+        Ok(live)
+    }
+
+    /// The certificates in an entry's `inputs`. A preview takes each as it will be when the run comes
+    /// to the entry.
+    async fn wanted_certificates(
         &self,
         entry: MapEntry,
         inputs: &Canonical,
-        as_planned: bool,
     ) -> Result<Certificates, Unread> {
         let Object { provider, name, .. } = self.object;
         let (roots, mut known) = (&provider.policy.roots, Vec::new());
         let mut is_complete = !inputs.get(MapEntry::CERTIFICATES).has_unknown();
         for name in MapEntry::certificates(name, inputs) {
             let planned = provider.memory.certificates.planned(&name);
-            let served = match planned.filter(|_| as_planned && self.moment == Moment::Early) {
+            let served = match planned.filter(|_| self.moment == Moment::Early) {
                 Some(Planned::Chain(chain)) => Some(Served::planned(name, chain, roots, self.now)),
                 Some(Planned::Unknown) => None,
-                None => self.served(entry, name).await?,
+                None => self.served(entry, name, RECENTLY).await?,
             };
             is_complete &= served.is_some();
             known.extend(served);
@@ -98,10 +115,15 @@ impl Guard<'_> {
         Ok(Certificates { known, is_complete })
     }
 
-    async fn served(&self, entry: MapEntry, name: Name) -> Result<Option<Served>, Unread> {
+    async fn served(
+        &self,
+        entry: MapEntry,
+        name: Name,
+        max_age: Duration,
+    ) -> Result<Option<Served>, Unread> {
         let (roots, certificate) =
             (&self.object.provider.policy.roots, self.certificate(entry, name));
-        let outputs = self.certificate_outputs(&certificate, RECENTLY).await?;
+        let outputs = self.certificate_outputs(&certificate, max_age).await?;
         Ok(outputs.map(|outputs| Served::live(certificate.name, &outputs, roots, self.now)))
     }
 
@@ -141,7 +163,7 @@ impl Guard<'_> {
             return Ok(None);
         };
         for certificate in MapEntry::certificates(name, sibling) {
-            if let Some(old) = self.served(entry, certificate).await?
+            if let Some(old) = self.served(entry, certificate, RECENTLY).await?
                 && Served::are_worse_than(new, &old, host)
             {
                 let cause = format!(

@@ -11,6 +11,9 @@ use crate::model::Wire;
 /// How long a map or a certificate that we have not written is taken to stay as it was read.
 pub(super) const RECENTLY: Duration = Duration::from_secs(300);
 
+/// The same for a certificate that Google may issue at any moment.
+pub(super) const JUST_NOW: Duration = Duration::from_secs(5);
+
 pub(super) const OLDEST_LIST: Duration = Duration::from_secs(60);
 
 /// A read that the guard needed, and that failed.

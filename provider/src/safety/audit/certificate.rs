@@ -54,8 +54,8 @@ impl Certificate {
         let users = outputs.texts_under(&["usedBy", "name"]).into_iter();
         let users = users.map(|user| user_name(user, &summary.name.project)).collect();
         let findings = Judge { served: &served, outputs, policy, now }.findings();
-        let is_pending = served.stage == Stage::Provisioning;
-        let progress = if is_pending { Issuance.progress(outputs, &[]) } else { String::new() };
+        let progress =
+            if served.is_pending() { Issuance.progress(outputs, &[]) } else { String::new() };
         Self { served, progress, summary, users, findings }
     }
 

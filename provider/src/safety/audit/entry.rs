@@ -33,8 +33,15 @@ impl Entry {
         }
         let reasons = if reasons.is_empty() { "it has none".into() } else { reasons.join("; ") };
         let cause = format!("no certificate works for {}: {reasons}", self.host);
-        let remedy =
-            "Give the entry an issued, valid certificate that covers its host, or remove it";
+        let mut found = self.certificates.iter().filter_map(|name| certificates.get(name));
+        let remedy = match found.any(|it| it.served.is_pending()) {
+            true => {
+                "Check the DNS records that issuance needs, or add a certificate that is issued"
+            }
+            false => {
+                "Give the entry an issued, valid certificate that covers its host, or remove it"
+            }
+        };
         Some(Finding::new(FindingKind::NotServed, &self.name, cause, remedy))
     }
 

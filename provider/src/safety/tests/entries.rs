@@ -1,6 +1,6 @@
 //! What an entry's clients get as its certificates change.
 
-use rcgen::KeyPair;
+use rcgen::{CertificateParams, KeyPair, SanType};
 use serde_json::{Value as Json, json};
 
 use super::{HOST, Made, expire, kinds, roots};
@@ -25,6 +25,9 @@ fn outputs(id: &str, root: &Made) -> Json {
     match id.trim_end_matches(char::is_numeric) {
         "good" | "rsa" => uploaded(&[HOST], |_| {}),
         "expired" | "rsa-expired" => uploaded(&[HOST], expire),
+        "large" => uploaded(&[HOST], enlarge),
+        "large-expired" => uploaded(&[HOST], |it| [enlarge, expire].iter().for_each(|f| f(it))),
+        "huge" => uploaded(&[HOST], |it| (0..2).for_each(|_| enlarge(it))),
         "wide" => uploaded(&[HOST, "example.com"], |_| {}),
         "other" => uploaded(&["example.net"], |_| {}),
         "dns" => managed("PROVISIONING", "dnsAuthorizations"),
@@ -32,6 +35,11 @@ fn outputs(id: &str, root: &Made) -> Json {
         "failed" => managed("FAILED", "dnsAuthorizations"),
         other => panic!("{other}"),
     }
+}
+
+fn enlarge(params: &mut CertificateParams) {
+    let name = "x".repeat(60).try_into().unwrap();
+    params.subject_alt_names.push(SanType::Rfc822Name(name));
 }
 
 fn judge<T>(host: &Host, before: &str, after: &str, look: impl Fn(EntryChange<'_>) -> T) -> T {
@@ -62,7 +70,13 @@ fn a_change_is_judged_by_the_certificate_that_each_client_would_get() {
         (&www, "rsa", "rsa expired", "expired!"),
         (&www, "good", "good rsa-expired", "expired"),
         (&www, "good rsa", "good rsa-expired", "expired!"),
-        (&www, "good expired", "good2 expired", ""),
+        (&www, "good large-expired", "good2 large-expired", ""),
+        (&www, "good large-expired", "huge large-expired", "expired!"),
+        (&www, "large expired", "large2 expired", ""),
+        (&www, "good expired", "good2 expired", "expired!"),
+        (&www, "good large-expired", "good expired", "expired!"),
+        (&www, "good large-expired", "good large-expired2", "expired"),
+        (&www, "good other", "other", "hostname-dropped!"),
         (&www, "good expired", "expired", "expired!"),
         (&www, "good", "dns expired", "expired!"),
         (&www, "good", "good dns", ""),
