@@ -60,6 +60,11 @@ impl Schedule {
     /// Waits until the next poll is due, which moves whenever another operation ends. However long
     /// that is, there is one more look before the call's `time_left` runs out.
     pub async fn next_poll(&mut self, time_left: Duration) {
+        // The last poll may have waited for quota, which does not count against the time-out. If the
+        // interval ran from before that wait, a call could poll for ever without pausing.
+        if !self.polled_at.is_zero() {
+            self.polled_at = self.started.elapsed();
+        }
         let latest = self.started.elapsed() + (time_left / 2).max(SHORTEST_INTERVAL);
         let mut durations = self.history.durations.subscribe();
         loop {

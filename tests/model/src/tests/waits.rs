@@ -1,10 +1,10 @@
-//! The waits for what Google lets go of only after minutes.
+//! The waits for what takes Google minutes.
 
 use std::time::Duration;
 
 use gcpcerts_emulator::{Effect, Fault, Settings};
 use serde_json::{Value, json};
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep, timeout};
 
 use super::Project;
 use crate::plugin::{Host, Mode, Refused, Stored};
@@ -122,6 +122,38 @@ async fn with_no_known_holder_the_error_is_googles_own() {
     assert_took(started, 0);
     let start = format!("cannot delete {}: can't delete ", map.id);
     assert!(refused.message.starts_with(&start), "{}", refused.message);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hung_operation_times_out_although_each_poll_waits_for_quota() {
+    let project = Project::new(Settings::default());
+    let hung = json!({"kind": "hangOperation", "method": "POST", "path": "*"});
+    project.emulator.inject(serde_json::from_value(hung).unwrap());
+    let host = project.command_with(json!({"requestsPerMinute": 10})).await;
+    // After a 429 the pacer spaces calls out, so that no poll goes at once.
+    let busy = json!({"kind": "error", "status": 429, "method": "GET", "path": "*", "times": 20});
+    project.emulator.inject(serde_json::from_value(busy).unwrap());
+    let ended = timeout(Duration::from_hours(1), authorize(&host)).await;
+    assert!(ended.unwrap().unwrap_err().message.contains("timed out"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_entry_keeps_a_certificate_that_was_issued_after_diff_had_read_it() {
+    let (project, host, map) = attached().await;
+    let managed = json!({"managed": {"domains": ["example.com"]}});
+    let old = create(&host, Kind::Certificate, managed.clone()).await.unwrap();
+    let new = create(&host, Kind::Certificate, managed).await.unwrap();
+    let serving = |id| json!({"map": map.id, "hostname": "example.com", "certificates": [id]});
+    let entry = create(&host, Kind::CertificateMapEntry, serving(&old.id)).await.unwrap();
+
+    let urn = Kind::CertificateMapEntry.urn("it");
+    let news = host.check(&urn, &entry.inputs, &serving(&new.id)).await.unwrap();
+    host.diff(&urn, &entry, &news, &[]).await.unwrap();
+    project.emulator.issue(&old.id).unwrap();
+    sleep(Duration::from_secs(10)).await;
+    let updated =
+        host.update(&urn, &entry, &news, &[], Mode { timeout: 60.0, preview: false }).await;
+    assert!(updated.unwrap_err().message.contains("keeps its old certificate"));
 }
 
 #[tokio::test(start_paused = true)]
