@@ -1,8 +1,10 @@
 """`ignoreChanges` on the block that the API never returns."""
 
 from harness import pki
+from harness.describe import certificate
 from harness.result import assert_mentions
-from harness.samples import rotated, trust, trusting, uploaded
+from harness.samples import HOSTNAME, rotated, trust, trusting, uploaded
+from harness.site import GOOD, upload
 
 CURRENT = ("selfManaged.pemCertificate", "selfManaged.pemPrivateKey")
 DEPRECATED = ("selfManaged.certificatePem", "selfManaged.privateKeyPem")
@@ -89,3 +91,12 @@ def test_paths_into_lists_are_honoured_for_edits_and_for_drift(stack, emulator):
 
     assert result.writes == []
     assert result.warnings() == ""
+
+
+def test_an_ignored_pair_that_state_lacks_is_named_as_the_cause(stack):
+    stack.up(certificate("web", managed={"domains": [HOSTNAME]}))
+    web = upload("web", GOOD)
+
+    assert_mentions(stack.refusal(web.ignoring("selfManaged")), "take it out of ignoreChanges")
+    assert stack.up(web).changes == {"web": "replace"}
+    assert stack.preview(web.ignoring("selfManaged")).changes == {}

@@ -203,7 +203,11 @@ pub fn one_of_problem(names: &[&str], inputs: &Canonical) -> Option<Problem> {
     match known.as_slice() {
         [a, b, ..] => Some(Problem::at(&[a], format!("and {b} exclude each other. Keep one"))),
         _ if set.is_empty() => {
-            let message = format!("or {} is required. Set one of them", others.join(" or "));
+            let message = format!(
+                "or {} is required. Set one of them or, if the program does, take it out of \
+                 ignoreChanges for this `up`",
+                others.join(" or ")
+            );
             Some(Problem::at(&[first], message))
         }
         _ => None,

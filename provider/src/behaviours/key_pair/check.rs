@@ -157,7 +157,7 @@ impl KeyPair {
             return Some(self.chain_required(inputs));
         }
         let chain = given.chain()?;
-        if stored.chain().is_some_and(|stored| stored.same_as(&chain)) {
+        if stored.has_chain(&chain) {
             return None;
         }
         if !self.is_given(&self.key, inputs) {

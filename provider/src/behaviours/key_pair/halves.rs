@@ -50,6 +50,11 @@ impl Halves<'_> {
         self.keys.iter().filter_map(|half| Some(&half.parsed.as_ref()?.id))
     }
 
+    /// Whether the chain is there under any of its names.
+    pub fn has_chain(&self, chain: &Chain) -> bool {
+        self.chains.iter().filter_map(|half| half.parsed.as_ref()).any(|own| own.same_as(chain))
+    }
+
     pub fn has_key(&self, id: &KeyId) -> bool {
         self.key_ids().any(|own| own == id)
     }
