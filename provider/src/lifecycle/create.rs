@@ -174,10 +174,10 @@ impl Create<'_> {
         // The conflict is then with another object that has the same unique fields. In state, this
         // one could never be created, and would keep the engine from going back to that object.
         if found.is_none()
-            && error.code == Code::AlreadyExists
             && !object.resource.unique.is_empty()
+            && (error.code == Code::AlreadyExists || self.duplicate().is_held().await)
         {
-            return Err(self.conflict(error).await);
+            return Err(self.duplicate_of_another(&error).await);
         }
         let found = found.ok_or_else(|| unsure(object.cannot("create", error)))?;
         let (mut live, mut resolver) = (object.decode(&found), Resolver::new(object));
@@ -204,16 +204,18 @@ impl Create<'_> {
     async fn conflict(&self, error: Error) -> CreateError {
         let object = self.object;
         if !object.resource.unique.is_empty() && matches!(object.get().await, Ok(None)) {
-            let advice = self.duplicate().advice(|holder| self.import_command(holder)).await;
-            return CreateError::NothingCreated(
-                object.cannot("create", format!("{error}\n{advice}")),
-            );
+            return self.duplicate_of_another(&error).await;
         }
         self.already_exists(if error.may_have_applied {
             MAY_BE_OURS
         } else {
             MAY_BE_THE_OLD_OBJECT
         })
+    }
+
+    async fn duplicate_of_another(&self, error: &Error) -> CreateError {
+        let advice = self.duplicate().advice(|holder| self.import_command(holder)).await;
+        CreateError::NothingCreated(self.object.cannot("create", format!("{error}\n{advice}")))
     }
 
     fn duplicate(&self) -> Duplicate<'_> {

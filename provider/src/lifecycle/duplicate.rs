@@ -36,7 +36,7 @@ impl Duplicate<'_> {
                 other => return other,
             };
             let has_time = started.elapsed() < Duration::from_mins(MINUTES_TO_WAIT);
-            if !has_time || self.find_holder().await.is_ok_and(|holder| holder.is_some()) {
+            if !has_time || self.is_held().await {
                 return Err(error);
             }
             let message = format!(
@@ -49,6 +49,11 @@ impl Duplicate<'_> {
             call.sleep(PAUSE).await.map_err(|cause| Error::from(cause).after(Some(&error)))?;
             earlier = Some(error);
         }
+    }
+
+    /// Whether another object can be seen to have the unique values.
+    pub async fn is_held(&self) -> bool {
+        self.find_holder().await.is_ok_and(|holder| holder.is_some_and(|it| it != self.object.name))
     }
 
     /// What to do about a create that was refused as a duplicate for good.
