@@ -52,9 +52,9 @@ impl Run<'_> {
         let meaning = declaration.meaning(id_of);
         let mut declared = Speller::new(declaration.spelling).inputs(&declaration, &meaning);
         let pair_as_pem = declared["selfManaged"].clone();
-        // The paths that are ignored within a pair name its PEM fields.
-        let ignores_half = declaration.ignored().iter().any(|it| it.starts_with("selfManaged."));
-        if !ignores_half && self.oracle.cloud.move_to_secrets(&declaration, &mut declared) {
+        // Ignoring a key holds back a new pair, and ignoring the name of its version does not.
+        let ignores_key_alone = matches!(declaration.ignored(), [path] if path.contains("Key"));
+        if !ignores_key_alone && self.oracle.cloud.move_to_secrets(&declaration, &mut declared) {
             self.oracle.journal.count("source: Secret Manager");
         }
         let intent_of = |inputs: &Value| {

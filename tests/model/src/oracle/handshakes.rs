@@ -145,8 +145,15 @@ impl Handshakes {
         // A rotation is judged without reading the certificate's entries. So nothing stops one that
         // makes Google prefer another of an entry's certificates, which was unfit all along.
         let earlier = after.zip(new).and_then(|(after, new)| before.before_rotation(after, new));
-        if earlier.is_some() && !defects(earlier, &Defects::new()).is_empty() {
+        let is_unfit =
+            |it| !Served::works_for(it, host) || !defects(Some(it), &Defects::new()).is_empty();
+        if earlier.is_some_and(is_unfit) {
             return self.journal.count("handshake: lost to an unfit certificate in the same entry");
+        }
+
+        // Google may issue a certificate between the provider's last read and its write.
+        if watch.at_start.entry(&before.id).is_some_and(|start| start.awaits(before, old)) {
+            return self.journal.count("handshake: began to work during the command");
         }
 
         let consent = &watch.consent;

@@ -7,7 +7,8 @@ use crate::pki::PKI;
 use crate::program::{Kind, Policy};
 
 /// What the provider says when the engine's copy of an ignored half cannot be written.
-const IGNORED_HALF: [&str; 5] = [
+const IGNORED_HALF: [&str; 6] = [
+    "take it out of ignoreChanges for this `up`",
     "is required to create, replace or rotate",
     "is required. Set it to the PEM chain",
     "is the fingerprint of a key",

@@ -83,6 +83,10 @@ impl Served {
         }
     }
 
+    pub fn in_scope_of(&self, other: &Self) -> Self {
+        Self { is_for_clients: other.is_for_clients, ..self.clone() }
+    }
+
     pub fn covers(&self, host: &str) -> bool {
         self.hostnames.iter().any(|name| name == host || Some(name) == wildcard_of(host).as_ref())
     }

@@ -61,6 +61,12 @@ impl Entry {
         self.has_same_members(after).then(|| &self.certificates[at].1)
     }
 
+    /// Whether this entry has the certificate that `later` serves as `issued`, not yet issued.
+    pub fn awaits(&self, later: &Self, issued: &Served) -> bool {
+        let id = later.certificates.iter().find(|(_, served)| served == issued).map(|(id, _)| id);
+        self.certificates.iter().any(|(own, served)| Some(own) == id && !served.is_issued)
+    }
+
     fn of(id: &str, entry: &Value, objects: &Objects) -> Self {
         let ids = entry["certificates"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let served = |id: &str| Some((id.into(), Served::of_object(objects.get(id)?, objects)));

@@ -30,6 +30,7 @@ impl Change<'_> {
     fn harms_certificate(&self, kind: Defect, objects: &Objects) -> bool {
         let new = Served::of_meaning(&self.intent.meaning);
         let new = new.with_chain(PKI.names_within(&self.intent.pair.to_string()));
+        let ignores_scope = self.intent.declaration.ignored().contains(&"scope");
         // Until a successor is issued, the certificates that it replaces serve in its place.
         let copies = self.state.all().filter(|it| it.slot == self.old.slot);
         copies.chain([self.old]).any(|old| {
@@ -37,6 +38,9 @@ impl Change<'_> {
             let live = objects.get(&id).map(Meaning::of_object);
             live.iter().chain([&old.known.seen]).map(Served::of_meaning).any(|old| match kind {
                 Defect::HostnameDropped => drops_host(&id, &old, &new, objects),
+                _ if ignores_scope && new.in_scope_of(&old).is_worse(&old, kind, self.roots()) => {
+                    true
+                }
                 _ => new.is_worse(&old, kind, self.roots()),
             })
         })

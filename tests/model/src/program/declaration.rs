@@ -41,7 +41,7 @@ pub const HOSTNAMES: [&str; 4] =
 const WILDCARD: &str = "*.example.com";
 
 const IGNORABLE: [&[&str]; 4] = [&[], &["description"], &["labels"], &["labels.team"]];
-const IGNORABLE_IN_A_PAIR: [&[&str]; 8] = [
+const IGNORABLE_IN_A_PAIR: [&[&str]; 10] = [
     &["selfManaged"],
     &["selfManaged.pemCertificate", "selfManaged.pemPrivateKey"],
     &["selfManaged.certificatePem", "selfManaged.privateKeyPem"],
@@ -50,6 +50,8 @@ const IGNORABLE_IN_A_PAIR: [&[&str]; 8] = [
     &["selfManaged.pemPrivateKey"],
     &["selfManaged.pemPrivateKeyWo"],
     &["scope"],
+    &["selfManaged.certificateSecretVersion"],
+    &["selfManaged.certificateSecretVersion", "selfManaged.privateKeySecretVersion"],
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -59,9 +59,9 @@ fn random_changes_to_a_serving_site_break_no_rule() {
     assert_sound((0..).filter(|&seed| Script::is_of_a_site(seed)).take(16), &events);
 }
 
-fn up_with(kind: FaultKind, flag: Option<Flag>) -> Step {
+fn up_with(kind: FaultKind) -> Step {
     let faults = vec![PlannedFault { kind, target: Target::Write, skip: 0, times: 1 }];
-    Step::Up(Conditions { flag, faults, ..Conditions::default() })
+    Step::Up(Conditions { faults, ..Conditions::default() })
 }
 
 /// Declares `slot`, takes the `steps` and settles. That must break no rule, and lead to `event`.
@@ -77,18 +77,36 @@ fn assert_settles(slot: Slot, steps: &[Step], event: &str) {
 #[test]
 fn events_that_a_short_search_seldom_reaches_break_no_rule() {
     use {Choice::*, Slot::*};
-    let race = [Step::Edit(Map0, Name, 1), up_with(FaultKind::LostRace, None)];
+    let race = [Step::Edit(Map0, Name, 1), up_with(FaultKind::LostRace)];
     assert_settles(Map0, &race, "fault: lost race");
-    let rival = [Step::Edit(Trust, Description, 1), up_with(FaultKind::StaleEtag, None)];
+    let rival = [Step::Edit(Trust, Description, 1), up_with(FaultKind::StaleEtag)];
     assert_settles(Trust, &rival, "fault: stale etag");
     assert_settles(Cert0, &[Step::Edit(Cert0, Chain, 12)], "refused: wrong-usage");
 }
 
 #[test]
 fn a_lost_reply_does_not_put_a_second_entry_for_one_host_in_state() {
-    let lost = FaultKind::LostReply { status: Some(503) };
-    let replace = up_with(lost, Some(Flag::Replace(Slot::Entry0)));
-    assert_settles(Slot::Entry0, &[replace], "route: --replace");
+    let (kind, flag) =
+        (FaultKind::LostReply { status: Some(503) }, Some(Flag::Replace(Slot::Entry0)));
+    for times in [1, 20] {
+        let faults = vec![PlannedFault { kind, target: Target::Write, skip: 0, times }];
+        let replace = Step::Up(Conditions { flag, faults, ..Conditions::default() });
+        assert_settles(Slot::Entry0, &[replace], "route: --replace");
+    }
+}
+
+#[test]
+fn a_chain_that_is_stored_under_two_names_can_be_ignored_under_either() {
+    use {Choice::*, Slot::Cert0};
+    let steps = [
+        Step::Respell(Cert0, 10871),
+        Step::Edit(Cert0, Chain, 9),
+        Step::Edit(Cert0, Ignore, 5),
+        Step::Up(Conditions::default()),
+        Step::Edit(Cert0, Chain, 12),
+        Step::Edit(Cert0, Ignore, 6),
+    ];
+    assert_settles(Cert0, &steps, "plan: no change");
 }
 
 #[test]
