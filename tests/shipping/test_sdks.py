@@ -1,7 +1,7 @@
 """The SDKs as a program sees them: the released ones, and those that Pulumi generates.
 
 `pulumi package add` needs a newer CLI than the oldest that is supported, and a language host for
-each language. These tests run what it runs: Pulumi's generators, on the plugin's own schema.
+each language. So most of these tests run what it runs: Pulumi's generators, on the plugin's schema.
 """
 
 import json
@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from harness.commands import assert_passes, compile_typescript, stock_sdk
+from harness.loopback import Server
 from harness.paths import PLUGIN, ROOT, SCHEMA
-from harness.stack import Stack
+from harness.stack import Stack, cli_version
 
 # An enum, the name of one of its members, and that member's value.
 Member = tuple[str, str, str]
@@ -123,6 +124,16 @@ def test_a_python_sdk_from_the_cli_has_every_enum_member(stack: Stack, tmp_path:
     assert_python_has(MEMBERS + MISSPELT, tmp_path / "python")
 
 
+def test_the_sdk_of_package_add_has_every_enum_member(stack: Stack) -> None:
+    if cli_version() < (3, 129):
+        pytest.skip("`pulumi package add` needs a newer CLI")
+    added = stack.run("package", "add", "gcpcerts", ok=None)
+
+    # `make test-latest` has an old Python host, which writes the SDK but cannot install it.
+    assert added.code == 0 or "unknown method Link" in added.output, added.output
+    assert_python_has(MEMBERS + MISSPELT, stack.directory / "sdks/gcpcerts")
+
+
 def test_python_outputs_are_not_optional_and_inputs_are(tmp_path: Path) -> None:
     (tmp_path / "program.py").write_text(PYTHON_TYPES)
     assert_passes("mypy", tmp_path / "program.py", cwd=ROOT)
@@ -143,6 +154,29 @@ def test_misspelt_members_say_that_they_are_deprecated(name: str, value: str) ->
     node = (ROOT / "sdk/nodejs/types/enums/index.ts").read_text()
     assert f'{name} = "{value}"\n    """\n    Deprecated: ' in python
     assert f"@deprecated Use `{value}`.\n     */\n    {name}:" in node
+
+
+@pytest.mark.dist
+@pytest.mark.parametrize(
+    ("language", "file", "package"),
+    [
+        ("dotnet", "Certificate.cs", "namespace Pulumi.GcpCerts\n"),
+        ("java", "Certificate.java", "package com.pulumi.gcpcerts;"),
+    ],
+)
+def test_generated_sdks_have_proper_package_names(
+    language: str, file: str, package: str, stack: Stack, tmp_path: Path
+) -> None:
+    if cli_version() != (3, 125):
+        pytest.skip("other CLIs may need a language host for this generator")
+    schema, sdk = tmp_path / "schema.json", tmp_path / "sdk"
+    # The .NET generator downloads a logo, and Pulumi's own if the schema names none.
+    with Server(lambda _: (200, "a logo")) as logos:
+        schema.write_text(json.dumps(json.loads(SCHEMA.read_text()) | {"logoUrl": logos.url}))
+        stack.run("package", "gen-sdk", str(schema), "--language", language, "--out", str(sdk))
+
+    (source,) = sdk.rglob(file)
+    assert package in source.read_text()
 
 
 @pytest.mark.dist
