@@ -151,8 +151,13 @@ impl Handshakes {
             return self.journal.count("handshake: lost to an unfit certificate in the same entry");
         }
 
-        // Google may issue a certificate between the provider's last read and its write.
-        if watch.at_start.entry(&before.id).is_some_and(|start| start.awaits(before, old)) {
+        let is_new = match watch.at_start.entry(&before.id) {
+            // Google may issue a certificate between the provider's last read and its write.
+            Some(start) => start.awaits(before, old),
+            // An entry is visible while it is being created, and vanishes if that fails.
+            None => now.entry(&before.id).is_none(),
+        };
+        if is_new {
             return self.journal.count("handshake: began to work during the command");
         }
 
