@@ -34,10 +34,11 @@ def test_no_list_may_be_missing(gcpcerts, emulator, command):
         ({"certificates": [{"name": "web"}]}, "malformed name"),
         ({"nextPageToken": "again"}, "repeats a page"),
         ("<html>", "--endpoint"),
+        ({"status": "ok"}, "not a list"),
     ],
 )
 def test_a_list_that_is_not_whole_is_never_a_clean_result(gcpcerts, command, reply, words):
-    with Server(lambda _: (200, reply)) as server:
+    with Server(lambda request: (200, reply if "/certificates?" in request.path else {})) as server:
         assert words in gcpcerts.error(command, "--endpoint", server.url)
 
 
