@@ -217,9 +217,27 @@ def test_a_new_entry_that_hides_a_working_wildcard_is_a_warning(stack, emulator)
     wildcard = [SITES, star, entry("any", SITES, star, hostname="*.example.com")]
     Site(stack, emulator, *wildcard)
 
-    result = stack.up(*wildcard, BY_BALANCER, entry("www", SITES, BY_BALANCER))
+    preview = stack.preview(*wildcard, BY_BALANCER, entry("www", SITES, BY_BALANCER))
 
-    assert_mentions(result.warnings("www"), "*.example.com", "hide")
+    for result in (preview, stack.up()):
+        assert_mentions(result.warnings("www"), "*.example.com", "hide")
+
+
+def test_a_replacement_that_cannot_read_waits_unless_it_is_allowed_not_to(stack, emulator):
+    Site(stack, emulator, AUTH, *serving(WEB))
+    managed = authorized("web", [HOSTNAME], AUTH)
+    emulator.fault("permissionDenied", "GET", "*/certificates/*", times=0)
+    preview = stack.preview(AUTH, *impatient(serving(managed)))
+    emulator.clear_faults()
+
+    timed_out = stack.up(ok=False)
+    allow = {"allow": ["not-issued"]}
+    switched = stack.up(AUTH, *impatient(serving(managed.but(**allow), **allow)))
+
+    assert_mentions(preview.warnings("web"), "cannot tell what uses", "taken to be serving")
+    assert_mentions(timed_out.errors("web"), "is not ACTIVE yet", "waitForActive: false")
+    assert switched.changes["www"] == "update"
+    assert emulator.names("certificates") == [stack.id("web")]
 
 
 def test_a_check_that_cannot_read_warns_in_preview_and_stops_the_write(stack, emulator):

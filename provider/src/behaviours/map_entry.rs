@@ -82,6 +82,11 @@ impl Host {
         let wildcard = parent.map(|(_, parent)| Self::Name(format!("*.{parent}")));
         wildcard.into_iter().chain([Self::Primary]).collect()
     }
+
+    /// Whether `wider` is among this host's [fallbacks](Self::fallbacks).
+    pub fn falls_back_to(&self, wider: &Self) -> bool {
+        self.fallbacks().contains(wider)
+    }
 }
 
 impl fmt::Display for Host {

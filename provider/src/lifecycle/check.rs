@@ -96,7 +96,9 @@ impl Check<'_> {
         if let Some(host) = resource.map_entry.and_then(|_| MapEntry::host(&wanted)) {
             let refusals = Refusals::new(&provider.policy, &resource.fields, &wanted);
             let allows_drop = refusals.is_allowed(ChangeKind::HostnameDropped);
-            provider.memory.entries.note(call, DeclaredEntry { name, host, allows_drop });
+            let certificates = MapEntry::certificates(&name, &wanted);
+            let declared = DeclaredEntry { name, host, certificates, allows_drop };
+            provider.memory.entries.note(call, declared);
         }
     }
 

@@ -89,13 +89,12 @@ impl Create<'_> {
     /// Returns the new object's outputs.
     pub async fn run(&self) -> Result<Spelled, Failure> {
         let Self { object, news, wanted, replacing } = *self;
-        let issuance = object.resource.issuance;
-        let issuance = issuance.filter(|it| it.must_wait(wanted, replacing.old_is_serving));
+        let waits = Wait::is_due(object, wanted, replacing.old_is_serving);
         Guard::new(object, Moment::Write, wanted).create(wanted, news).await?;
         let written = self.write().await;
         object.provider.memory.note_write(&object.name);
         let (mut failure, mut pending) = match written {
-            Ok(outputs) if issuance.is_some() => return Wait { object, news }.run(outputs).await,
+            Ok(outputs) if waits => return Wait { object, news }.run(outputs).await,
             Ok(outputs) => return Ok(outputs),
             Err(CreateError::NothingCreated(failure)) => return Err(failure),
             Err(CreateError::MayHaveCreated(failure, pending)) => (failure, pending),
@@ -104,7 +103,7 @@ impl Create<'_> {
         let mut outputs = predict(object.provider, object.resource, name, (news, wanted), missing)?;
         pending.is_replacement = replacing.is_replacement;
         pending.record(&mut outputs);
-        if issuance.is_some() {
+        if waits {
             Issuance::record_waiting(&mut outputs);
         }
         failure.message.push_str("\nIt is kept in state, and the next `pulumi up` carries on");

@@ -27,12 +27,22 @@ impl Replacement<'_> {
             // The unknown inputs may turn out unchanged. `up` calls Diff again once it knows them.
             call.warn(&format!("if it comes to a replacement: {obstacle}")).await;
         }
+        let is_serving = match self.is_serving(plan, edit.old_outputs).await {
+            Ok(is_serving) => is_serving,
+            Err(Failure { message, .. }) => {
+                call.warn(&format!(
+                    "{message}\nIt is taken to be serving until its successor is ACTIVE"
+                ))
+                .await;
+                true
+            }
+        };
         let predecessor = Predecessor {
             name: name.clone(),
             outputs: edit.old_outputs.clone(),
             diffed_inputs: edit.news.clone(),
             ignores_changes: !edit.ignore_changes.is_empty(),
-            is_serving: self.is_serving(plan, edit.old_outputs).await?,
+            is_serving,
         };
         provider.memory.resources.note_predecessor(call, predecessor);
         Ok(())

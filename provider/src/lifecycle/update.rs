@@ -107,11 +107,10 @@ impl<'a> Update<'a> {
         })?;
         let outputs = self.resolver.outputs_after_write(news, &sent, &written).await?;
         // If it had already failed, Diff has warned that it is left as it is.
-        let issuance =
-            object.resource.issuance.filter(|it| it.stage(edit.old_outputs) != Stage::Failed);
-        match issuance.filter(|it| it.must_wait(wanted, was_waiting)) {
-            Some(_) => Wait { object, news }.run(outputs).await,
-            None => Ok(outputs),
+        let had_failed = Issuance.stage(edit.old_outputs) == Stage::Failed;
+        match !had_failed && Wait::is_due(object, wanted, was_waiting) {
+            true => Wait { object, news }.run(outputs).await,
+            false => Ok(outputs),
         }
     }
 

@@ -15,6 +15,7 @@ use crate::google::{Code, ProjectNumbers};
 use crate::kinds::Place;
 use crate::model::{Canonical, Spelled, Wire};
 use crate::plan::Reader;
+use crate::safety::{ChangeKind, Refusals};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
@@ -42,6 +43,15 @@ pub fn pauses() -> impl Iterator<Item = Duration> {
 }
 
 impl Wait<'_> {
+    /// Whether a write of `wanted` waits. Unless the inputs say, it does if the certificate
+    /// `relieves_one` that is serving.
+    pub fn is_due(object: &Object<'_>, wanted: &Canonical, relieves_one: bool) -> bool {
+        let Object { provider, resource, .. } = object;
+        let refusals = Refusals::new(&provider.policy, &resource.fields, wanted);
+        let by_default = relieves_one && !refusals.is_allowed(ChangeKind::NotIssued);
+        resource.issuance.is_some_and(|it| it.must_wait(wanted, by_default))
+    }
+
     /// Takes the certificate's latest outputs, and returns those that it has once it is issued.
     pub async fn run(&self, mut outputs: Spelled) -> Result<Spelled, Failure> {
         let Self { object, news } = *self;
@@ -61,7 +71,8 @@ impl Wait<'_> {
                     }
                     Err(cause) => format!(
                         "{name} is not ACTIVE yet: {cause}. {progress}. The next `pulumi up` \
-                         resumes the wait. {HOLDS_A_WORKER}"
+                         resumes the wait. {HOLDS_A_WORKER}. To go on without waiting, set \
+                         `waitForActive: false` on this certificate"
                     ),
                 }
             } else {

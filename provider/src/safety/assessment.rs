@@ -91,10 +91,14 @@ impl Assessment {
             Trust::UnknownRoot
                 if worked(&|live| live.verification.trust == Trust::Trusted) && live.is_some() =>
             {
-                let remedy = format!(
-                    "Use a certificate from a CA that clients trust, not a staging one. {ADD_ROOT}"
-                );
-                Some(Finding::new(ChangeKind::Untrusted, true, self.unknown_root(), &remedy))
+                if self.is_lone_leaf() && !is_staging(&self.verification) {
+                    Some(self.unknown_issuer(true))
+                } else {
+                    let remedy = format!(
+                        "Use a certificate from a CA that clients trust, not a staging one. {ADD_ROOT}"
+                    );
+                    Some(Finding::new(ChangeKind::Untrusted, true, self.unknown_root(), &remedy))
+                }
             }
             Trust::UnknownRoot => self.doubt_about_root(live),
         });
@@ -140,6 +144,14 @@ impl Assessment {
         }
     }
 
+    /// The fault of a lone leaf whose issuer is not a known root.
+    fn unknown_issuer(&self, is_worse: bool) -> Finding {
+        let issuer = &self.verification.root;
+        let cause =
+            format!("the leaf's issuer, {issuer}, is neither in the chain nor a known root");
+        Finding::new(ChangeKind::ChainBroken, is_worse, cause, &complete_or_trust())
+    }
+
     /// For a chain whose root is unknown, where no trusted chain is being replaced. A whole chain
     /// from a private CA is ordinary, unless the user has listed their roots.
     fn doubt_about_root(&self, live: Option<&Self>) -> Option<Finding> {
@@ -154,22 +166,27 @@ impl Assessment {
                 "the root changes from {} to another, {}, which is not a known root",
                 old.root, new.root
             );
-            return warn(cause, ADD_ROOT);
+            return warn(
+                cause,
+                &if self.is_lone_leaf() { complete_or_trust() } else { ADD_ROOT.into() },
+            );
         }
         if self.is_lone_leaf() && old.is_none_or(|old| old.root_key.is_none()) {
-            let cause = format!(
-                "the leaf's issuer, {}, is neither in the chain nor a known root",
-                new.root
-            );
-            let remedy = format!(
-                "{USE_FULL_CHAIN}. If the issuer is a private root, add it to gcpcerts:trustedRoots"
-            );
-            return Some(Finding::new(ChangeKind::ChainBroken, false, cause, &remedy));
+            return Some(self.unknown_issuer(false));
         }
         let is_unexpected =
             self.expects_known_root || self.chain.leaf().is_self_issued() || is_staging(new);
         is_unexpected.then(|| warn(self.unknown_root(), ADD_ROOT)).flatten()
     }
+}
+
+/// The remedy for a lone leaf. Its issuer is most often an intermediate, and listing that among the
+/// roots would silence the guard while clients fail.
+fn complete_or_trust() -> String {
+    format!(
+        "{USE_FULL_CHAIN}. Only if the issuer is a self-signed private root, add it to \
+         gcpcerts:trustedRoots"
+    )
 }
 
 /// The test CAs of Let's Encrypt and of Google Trust Services say so in their names.

@@ -118,7 +118,8 @@ impl EntryChange<'_> {
             true => "Add the host to the certificate's subject alternative names",
             false => {
                 "Add the host to the certificate's subject alternative names. If this program already \
-                 does, refer to the certificate by its `id` or use dependsOn, so that it is written first"
+                 does, refer to the certificate by its `id` or use dependsOn, so that it is written first, \
+                 and give the two the same provider"
             }
         };
         (!new.covers(self.host))

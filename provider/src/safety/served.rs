@@ -118,7 +118,8 @@ impl Served {
         matches!(self.stage, Stage::Uploaded | Stage::Active)
     }
 
-    pub(super) fn covers(&self, host: &Host) -> bool {
+    /// Whether it has a name for `host`.
+    pub fn covers(&self, host: &Host) -> bool {
         match host {
             Host::Name(host) => self.hostnames.cover(host),
             Host::Primary => !self.hostnames.is_empty(),

@@ -2,13 +2,14 @@
 
 use super::reads::OLDEST_LIST;
 use super::{Failure, Guard, Moment, Object, Unread};
-use crate::behaviours::{Host, Issuance, KeyPair, MapEntry};
+use crate::behaviours::{Host, Issuance, KeyPair, MapEntry, Stage};
 use crate::google::{Code, Name};
 use crate::lifecycle::secret_halves::SecretHalves;
 use crate::lifecycle::users::{entries_with, without_service};
+use crate::lifecycle::wait::Wait;
 use crate::model::{Canonical, Spelled};
 use crate::plan::Plan;
-use crate::safety::{CertificateChange, ChangeKind, Explanation, Use};
+use crate::safety::{CertificateChange, ChangeKind, Explanation, Served, Use};
 
 const DROPPED: &[ChangeKind] = &[ChangeKind::HostnameDropped];
 
@@ -51,6 +52,7 @@ impl Guard<'_> {
                     Err(unread) => self.tolerate(unread, DROPPED).await?,
                 }
             }
+            uses.extend(self.coming_uses(&uses));
         }
         let mut explanations = change.explain(replacement, &uses);
         if let Some(explanation) = explanations.last_mut().filter(|_| plan.touches(pair.block)) {
@@ -78,12 +80,34 @@ impl Guard<'_> {
         secrets.verify_key(self.moment, wanted, news).await.map_err(Failure::new)
     }
 
-    /// Lets the entries that are previewed later judge the chain that this run will write.
+    /// Lets the entries that come later judge the chain that this run will write.
     pub(super) fn note_planned_chain(&self, pair: &KeyPair, wanted: &Canonical) {
-        if self.moment == Moment::Early {
-            let Object { provider, name, .. } = self.object;
-            provider.memory.certificates.note_planned(name, pair.chain_in(wanted).as_ref());
+        let Object { provider, name, .. } = self.object;
+        provider.memory.certificates.note_planned(name, pair.chain_in(wanted).as_ref());
+    }
+
+    /// Lets the entries that are previewed later see that this new certificate will not serve at once.
+    pub(super) fn note_if_left_unissued(&self, wanted: &Canonical, news: &Spelled) {
+        let Object { provider, call, name, .. } = self.object;
+        let relieves_one =
+            provider.memory.resources.predecessor(call).is_some_and(|it| it.is_serving);
+        if self.moment == Moment::Early
+            && Issuance.stage(wanted) == Stage::Provisioning
+            && !Wait::is_due(self.object, wanted, relieves_one)
+        {
+            let unissued = Served::live(name.clone(), news, &provider.policy.roots, self.now);
+            provider.memory.certificates.note_unissued(unissued);
         }
+    }
+
+    /// The entries that this run gives the certificate, other than for the hosts of its `live` uses.
+    /// One that does not depend on the certificate may be written at the same moment.
+    fn coming_uses(&self, live: &[Use]) -> Vec<Use> {
+        let Object { provider, name, .. } = self.object;
+        let declared = provider.memory.entries.with_certificate(name).into_iter();
+        let coming =
+            declared.filter(|it| !it.allows_drop && live.iter().all(|live| live.host != it.host));
+        coming.map(|it| Use { user: it.name.to_string(), host: it.host }).collect()
     }
 
     /// The entries and proxies that serve the certificate `name` now.

@@ -26,7 +26,7 @@ impl Guard<'_> {
         wanted: &Canonical,
     ) -> Result<Option<Explanation>, Failure> {
         let Some(host) = &MapEntry::host(wanted) else { return Ok(None) };
-        let after = match self.wanted_certificates(entry, wanted).await {
+        let after = match self.wanted_certificates(entry, host, wanted).await {
             Ok(after) => after,
             Err(unread) => {
                 return self.tolerate(unread, &[ChangeKind::HostnameDropped]).await.map(|()| None);
@@ -35,13 +35,23 @@ impl Guard<'_> {
         let change =
             EntryChange { entry: &self.object.name, host, before: &[], after: &after.known };
         let mut explanation = change.explain(false);
-        if after.is_complete {
-            match self.hidden_entry(entry, host, &after.known).await {
+        if let Some(new) = self.likely_certificates(after, host) {
+            match self.hidden_entry(entry, host, &new).await {
                 Ok(finding) => explanation.add_findings(finding),
                 Err(unread) => self.tolerate(unread, &[]).await?,
             }
         }
         Ok(Some(explanation))
+    }
+
+    /// A preview does not know the id of a certificate that is still to be created. If the run
+    /// creates a managed one for `host`, that is taken to be it.
+    fn likely_certificates(&self, wanted: Certificates, host: &Host) -> Option<Vec<Served>> {
+        let Certificates { mut known, is_complete } = wanted;
+        if !is_complete {
+            known.push(self.object.provider.memory.certificates.unissued_for(host)?);
+        }
+        Some(known)
     }
 
     pub(super) async fn entry_change(
@@ -51,10 +61,11 @@ impl Guard<'_> {
         explanations: &mut Vec<Explanation>,
     ) -> Result<NextStep, Failure> {
         let Some(host) = &MapEntry::host(&plan.current) else { return Ok(NextStep::Write) };
+        let current = MapEntry::certificates(&self.object.name, &plan.current);
         let read = async {
-            let after = self.wanted_certificates(entry, &plan.wanted).await?;
+            let after = self.wanted_certificates(entry, host, &plan.wanted).await?;
             let affects_clients = after.is_complete && self.is_map_attached(RECENTLY).await?;
-            let before = self.live_certificates(entry, &plan.current);
+            let before = self.live_certificates(entry, current.clone());
             let before = if affects_clients { before.await? } else { Vec::new() };
             Ok((before, after.known, affects_clients))
         };
@@ -66,22 +77,21 @@ impl Guard<'_> {
         };
         if !affects_clients {
             // Only whether the added certificates cover the host is judged.
-            let kept = MapEntry::certificates(&self.object.name, &plan.current);
-            after.retain(|certificate| !kept.contains(&certificate.name));
+            after.retain(|certificate| !current.contains(&certificate.name));
         }
         let change = EntryChange { entry: &self.object.name, host, before: &before, after: &after };
         explanations.push(change.explain(affects_clients));
         Ok(self.next_step(&change, explanations).await)
     }
 
-    /// The certificates that clients may get from the entry now.
-    async fn live_certificates(
+    /// What clients may get now from an entry that has the certificates `names`.
+    pub(super) async fn live_certificates(
         &self,
         entry: MapEntry,
-        current: &Canonical,
+        names: Vec<Name>,
     ) -> Result<Vec<Served>, Unread> {
         let mut live = Vec::new();
-        for name in MapEntry::certificates(&self.object.name, current) {
+        for name in names {
             live.extend(match self.served(entry, name, RECENTLY).await? {
                 Some(pending) if pending.is_pending() && self.moment == Moment::Write => {
                     self.served(entry, pending.name, JUST_NOW).await?
@@ -93,21 +103,27 @@ impl Guard<'_> {
     }
 
     /// The certificates in an entry's `inputs`. A preview takes each as it will be when the run comes
-    /// to the entry.
+    /// to the entry. A write takes each as it is, unless a rotation that is under way drops `host`.
     async fn wanted_certificates(
         &self,
         entry: MapEntry,
+        host: &Host,
         inputs: &Canonical,
     ) -> Result<Certificates, Unread> {
         let Object { provider, name, .. } = self.object;
         let (roots, mut known) = (&provider.policy.roots, Vec::new());
         let mut is_complete = !inputs.get(MapEntry::CERTIFICATES).has_unknown();
         for name in MapEntry::certificates(name, inputs) {
-            let planned = provider.memory.certificates.planned(&name);
-            let served = match planned.filter(|_| self.moment == Moment::Early) {
-                Some(Planned::Chain(chain)) => Some(Served::planned(name, chain, roots, self.now)),
-                Some(Planned::Unknown) => None,
-                None => self.served(entry, name, RECENTLY).await?,
+            let is_early = self.moment == Moment::Early;
+            let served = match provider.memory.certificates.planned(&name) {
+                Some(Planned::Chain(chain)) => {
+                    match Served::planned(name.clone(), chain, roots, self.now) {
+                        planned if is_early || !planned.covers(host) => Some(planned),
+                        _ => self.served(entry, name, RECENTLY).await?,
+                    }
+                }
+                Some(Planned::Unknown) if is_early => None,
+                _ => self.served(entry, name, RECENTLY).await?,
             };
             is_complete &= served.is_some();
             known.extend(served);

@@ -6,6 +6,7 @@
 //! which the engine does not preview.
 
 mod certificate;
+mod delete;
 mod entry;
 mod handover;
 mod map;
@@ -60,6 +61,7 @@ impl<'a> Guard<'a> {
         if let Some(pair) = &resource.key_pair {
             self.verify_secret_key(pair, wanted, news).await?;
             self.note_planned_chain(pair, wanted);
+            self.note_if_left_unissued(wanted, news);
             if !is_replacement {
                 explanations.extend(self.first_upload(pair, wanted, news));
             }

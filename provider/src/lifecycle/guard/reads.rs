@@ -28,7 +28,11 @@ pub(super) struct Unread {
 impl Guard<'_> {
     /// Whether a proxy uses this map, or the map of this entry.
     pub(super) async fn is_map_attached(&self, max_age: Duration) -> Result<bool, Unread> {
-        let name = &self.object.name;
+        self.is_attached(&self.object.name, max_age).await
+    }
+
+    /// Whether a proxy uses the map `name`, or the map of the entry `name`.
+    pub(super) async fn is_attached(&self, name: &Name, max_age: Duration) -> Result<bool, Unread> {
         let map = self
             .get(&name.parent_name().unwrap_or_else(|| name.clone()), max_age, "certmaps.get")
             .await?;

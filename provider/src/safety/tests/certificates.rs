@@ -3,7 +3,7 @@
 use rcgen::{BasicConstraints, CustomExtension, ExtendedKeyUsagePurpose, IsCa};
 use serde_json::json;
 
-use super::{Assessment, Before, HOST, Made, expire, kinds, roots, verdict};
+use super::{Assessment, Before, HOST, Made, assess, expire, kinds, roots, verdict};
 use crate::pki::{Chain, Roots, Usage};
 use crate::safety::{Policy, issuance_warnings};
 use crate::testing::{key, leaf, now, value};
@@ -57,6 +57,21 @@ fn an_unknown_root_is_refused_only_over_a_chain_that_verifies() {
     assert_eq!(verdict(Some(&live), &other_root, &Roots::default()), "untrusted");
     assert_eq!(verdict(Some(&live), &other_root, &roots(&[&root.pem, &staging.pem])), "");
     assert_eq!(verdict(None, &other_root, &Roots::default()), "");
+}
+
+#[test]
+fn a_lone_leaf_is_sent_for_its_chain_even_if_the_live_one_had_no_intermediate() {
+    let root = Made::root("Root");
+    let (live, lone) = (root.leaf(|_| {}), root.ca("R1", |_| {}).leaf(|_| {}));
+    for (roots, expected) in
+        [(roots(&[&root.pem]), "chain-broken!"), (Roots::default(), "untrusted")]
+    {
+        let faults = assess(&lone, &roots).faults(Before::Live(&assess(&live, &roots)));
+        assert_eq!(kinds(&faults), expected);
+        assert!(faults[0].remedy.starts_with("Use the full chain"), "{faults:?}");
+    }
+    let staging = Made::root("(STAGING) Root").leaf(|_| {});
+    assert_eq!(verdict(Some(&live), &staging, &roots(&[&root.pem])), "untrusted!");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Judges each call about one resource, and keeps what is [`Known`] of it up to date.
 
 use super::plans::ignores;
-use super::{Intent, Known, Meaning, Op, Oracle, Rule};
+use super::{Defect, Intent, Known, Meaning, Op, Oracle, Rule};
 use crate::engine::Resource;
 use crate::program::Kind;
 use crate::world::{Live, SERVER_LABEL};
@@ -53,7 +53,9 @@ impl Oracle<'_> {
         let (id, known) = (&new.stored.id, &mut new.known);
         let live = self.cloud.live(id);
         let wait = intent.declaration.wait_for_active();
-        known.owes_issuance &= intent.declaration.can_wait() && wait != Some(false);
+        let declines =
+            wait == Some(false) || intent.declaration.allowed().contains(&Defect::NotIssued);
+        known.owes_issuance &= intent.declaration.can_wait() && (wait == Some(true) || !declines);
         if !new.is_partial {
             let is_issued = live.as_ref().is_some_and(|live| live.is_active);
             // One that is known to have FAILED, and is not replaced, gets a warning instead.

@@ -1,6 +1,8 @@
 //! Judges each Delete by its deletion policy, and confirms the reason of one that fails.
 
-use super::{Meaning, Oracle, Remedy, Rule};
+use super::served::wildcard_of;
+use super::sites::Sites;
+use super::{Defect, Meaning, Oracle, Remedy, Rule, Served};
 use crate::engine::{Resource, State};
 use crate::program::{Kind, Policy};
 
@@ -51,8 +53,20 @@ impl Oracle<'_> {
         let seen = &old.known.seen;
         let is_successor = |other: &Meaning| {
             other.one("map").is_some_and(|map| Some(map) != seen.one("map"))
-                && other.one("hostname") == seen.one("hostname")
+                && (takes_from(other, seen) || takes_from(seen, other))
         };
+        let is_wider =
+            |other: &Meaning| other.one("map") == seen.one("map") && takes_from(other, seen);
+        let mut wider =
+            state.current.values().filter(|it| it.stored.id != *id && is_wider(&it.known.seen));
+        if message.contains("does not work for it yet") {
+            let is_right =
+                self.cloud.is_in_use(id) && wider.any(|heir| self.serves_worse(heir, old, state));
+            return is_right.then(|| {
+                self.journal.count("delete: a wider entry does not work yet");
+                Remedy::Detach
+            });
+        }
         let has_moved = state.current.values().any(|other| is_successor(&other.known.seen));
         let is_right = has_moved && self.cloud.is_in_use(id) && message.contains("proxy");
         is_right.then(|| {
@@ -60,4 +74,32 @@ impl Oracle<'_> {
             Remedy::Detach
         })
     }
+
+    /// Whether some host that the entry `old` serves may fail with the certificates of `heir`.
+    fn serves_worse(self, heir: &Resource, old: &Resource, state: &State) -> bool {
+        let sites = Sites::of(&self.cloud.objects());
+        let served = |it: &Resource| {
+            let entry =
+                sites.0.values().flatten().find(|entry| Meaning::of_id(&it.stored.id) == entry.id);
+            Vec::from_iter(entry.into_iter().flat_map(|it| &it.certificates).map(|(_, it)| it))
+        };
+        let (before, mut after) = (served(old), served(heir));
+        after.retain(|it| it.is_issued);
+        let roots = state.config.roots();
+        let is_worse = |old: &Served, new: &Served| {
+            old.hostnames.iter().any(|host| !new.covers(host))
+                || Defect::ALL.into_iter().any(|defect| new.is_worse(old, defect, roots))
+        };
+        after.is_empty() || before.iter().any(|old| after.iter().any(|new| is_worse(old, new)))
+    }
+}
+
+/// Whether the clients of the entry `own` would go to `other`, if `own` were not there.
+fn takes_from(other: &Meaning, own: &Meaning) -> bool {
+    let is_entry = other.one("map").is_some();
+    is_entry
+        && other.one("hostname").is_none_or(|wider| {
+            own.one("hostname")
+                .is_some_and(|host| host == wider || wildcard_of(host).as_deref() == Some(wider))
+        })
 }

@@ -72,6 +72,12 @@ impl Consent {
         Slot::of_id(id).and_then(|slot| self.allowed.get(&slot)).cloned().unwrap_or_default()
     }
 
+    /// Whether the program declares `entry`, and means it to serve `host`.
+    fn keeps(&self, host: &str, entry: &Entry) -> bool {
+        let names_host = entry.certificates.iter().any(|(_, it)| it.covers(host));
+        self.hostnames.contains(&entry.hostname) && (entry.hostname.is_some() || names_host)
+    }
+
     fn allows_delete(&self, id: &str) -> bool {
         let stored = Slot::of_id(id).and_then(|slot| self.allowed_in_state.get(&slot));
         stored.into_iter().chain([&self.allows(id)]).any(|it| it.contains(&Defect::HostnameDropped))
@@ -163,6 +169,11 @@ impl Handshakes {
 
         let consent = &watch.consent;
         let (event, is_excused) = match after {
+            Some(after) if now.entry(&before.id).is_none() && consent.keeps(host, after) => (
+                "handshake: handed to a wider entry, as allowed",
+                consent.allows_delete(&before.id)
+                    || consent.allows(&after.id).contains(&Defect::HostnameDropped),
+            ),
             _ if now.entry(&before.id).is_none() => (
                 "handshake: its host is removed",
                 !consent.hostnames.contains(&before.hostname) || consent.allows_delete(&before.id),

@@ -50,7 +50,9 @@ impl Host {
         journal: Arc<Journal>,
     ) -> Self {
         config["accessToken"] = secret(TOKEN.into());
-        config["endpoint"] = "http://127.0.0.1:1".into();
+        if config["endpoint"].is_null() {
+            config["endpoint"] = "http://127.0.0.1:1".into();
+        }
         let plugin = Plugin::new(Environment::default(), journal.clone(), Some(transport));
         // The model's engine has replacementTrigger, so it is a recent one.
         let request = rpc::ProviderHandshakeRequest { supports_views: true, ..Default::default() };

@@ -1,11 +1,12 @@
 //! A short run of the model, and the calls and the virtual time that stacks of certificates cost.
 
 mod fallbacks;
-mod guard_costs;
+mod guard;
 mod life_cycles;
 mod listings;
 mod pacing;
 mod polling;
+mod secret_manager;
 mod waits;
 
 use std::sync::Arc;

@@ -1,13 +1,16 @@
-//! The calls that the guard on each write costs, on a map that a proxy uses.
+//! The guard on a map that a proxy uses: the calls that it costs, and writes that overlap.
+
+use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt};
 use gcpcerts_emulator::Settings;
 use serde_json::{Value, json};
+use tokio::time::sleep;
 
-use super::{Project, create, urn};
-use crate::pki::{PKI, ROOT};
+use super::{Project, create, one_second_operations, urn};
+use crate::pki::{NARROW, PKI, ROOT};
 use crate::plugin::{Host, Mode, Stored};
-use crate::program::{Choice, Declaration, Kind, Slot, Speller};
+use crate::program::{CHAINS, Choice, Declaration, Kind, Slot, Speller};
 
 /// Resources by their URNs.
 type Resources = Vec<(String, Stored)>;
@@ -70,6 +73,14 @@ async fn apply(host: &Host, urn: &str, old: &Stored, changes: &Value, mode: Mode
     }
 }
 
+fn pair_with_leaf(leaf: &str) -> Value {
+    let mut certificate = Declaration::new(Slot::Cert0);
+    let chain = CHAINS.iter().position(|chain| chain[0] == leaf).unwrap();
+    certificate.choices.insert(Choice::Chain, chain.try_into().unwrap());
+    Speller::new(0).inputs(&certificate, &certificate.meaning(|_| String::new()))["selfManaged"]
+        .take()
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_serving_stack_with_no_change_makes_no_call() {
     let site = Site::new(3, 3, 6).await;
@@ -81,10 +92,7 @@ async fn a_serving_stack_with_no_change_makes_no_call() {
 #[tokio::test(start_paused = true)]
 async fn rotating_serving_certificates_takes_three_calls_each() {
     let site = Site::new(30, 30, 30).await;
-    let mut renewed = Declaration::new(Slot::Cert0);
-    renewed.choices.insert(Choice::Chain, 2);
-    let inputs = Speller::new(0).inputs(&renewed, &renewed.meaning(|_| String::new()));
-    let changes = json!({"selfManaged": inputs["selfManaged"]});
+    let changes = json!({"selfManaged": pair_with_leaf("rekeyed")});
     assert_eq!(site.calls(&site.certificates, changes).await, [0, 3 * 30]);
 }
 
@@ -94,4 +102,28 @@ async fn repointing_a_hundred_entries_reads_the_map_and_each_certificate_once() 
     let unguarded = site.calls(&site.entries, json!({"description": "edited"})).await;
     let changes = json!({"certificates": [site.certificates[1].1.id]});
     assert_eq!(site.calls(&site.entries, changes).await, unguarded.map(|calls| calls + 3));
+}
+
+/// The entry does not depend on the certificate, so the engine may write both at once.
+#[tokio::test(start_paused = true)]
+async fn of_a_switch_and_a_rotation_that_drops_its_host_only_the_first_is_written() {
+    for delays in [[0, 500], [500, 0]] {
+        let site = Site::new(2, 1, 1).await;
+        site.project.emulator.configure(one_second_operations());
+        let host = site.project.command().await;
+        let update = async |(urn, old): &(String, Stored), field: &str, value: Value, delay| {
+            sleep(Duration::from_millis(delay)).await;
+            let mut news = old.inputs.clone();
+            news[field] = value;
+            let news = host.check(urn, &old.inputs, &news).await.unwrap();
+            let updated = host.update(urn, old, &news, &[], Mode::default()).await;
+            updated.is_err_and(|refused| refused.message.contains("hostname-dropped"))
+        };
+        let spare = &site.certificates[1];
+        let refused = tokio::join!(
+            update(&site.entries[0], "certificates", json!([spare.1.id]), delays[0]),
+            update(spare, "selfManaged", pair_with_leaf(NARROW), delays[1]),
+        );
+        assert_eq!(<[bool; 2]>::from(refused), delays.map(|delay| delay > 0));
+    }
 }
