@@ -121,9 +121,12 @@ def test_refuse_chooses_which_kinds_of_change_are_errors(stack):
     allowed.explanation("web", "expired")
 
 
-@pytest.mark.parametrize(("days", "warned"), [(None, {"expired", "soon"}), (5, {"expired"})])
+@pytest.mark.parametrize(
+    ("days", "warned"), [(None, {"expired", "soon", "chain"}), (5, {"expired"})]
+)
 def test_being_expired_or_close_to_it_is_only_a_warning(stack, days, warned):
     pairs = {"expired": EXPIRED, "soon": pki.pair(days=(-80, 10)), "fine": pki.pair()}
+    pairs["chain"] = pki.pair(issuer=pki.authority("Ageing CA", pki.authority(), days=(-300, 10)))
     if days:
         stack.config["expiryWarningDays"] = days
 

@@ -4,7 +4,7 @@ import pytest
 
 from harness import leaks, pki
 from harness.describe import certificate, secret, unknown
-from harness.emulator import path_of, secret_path
+from harness.emulator import Emulator, path_of, secret_path
 from harness.result import assert_mentions
 from harness.samples import uploaded
 from harness.stack import cli_version
@@ -135,6 +135,18 @@ def test_a_reviewer_needs_no_access_to_the_key_and_up_deletes_nothing_without_it
         )
     emulator.clear_faults()
     assert stack.up().changes == {"web": "replace"}
+
+
+def test_secrets_come_from_their_own_endpoint_and_a_denied_chain_is_an_error(stack):
+    with Emulator() as secrets:
+        publish(secrets, pki.pair())
+        stack.config["secretManagerCustomEndpoint"] = f"{secrets.url}/v1/"
+        created = stack.up(from_secrets())
+        secrets.fault("permissionDenied", "GET", "*web-chain*", times=0)
+        refusal = stack.refusal()
+
+    assert (len(created.writes), reads(created)) == (1, [])
+    assert_mentions(refusal, "certificateSecretVersion", CHAIN, "secretmanager.secretAccessor")
 
 
 def test_two_secrets_caught_between_their_writes_are_named(stack, emulator):

@@ -97,10 +97,10 @@ class Pair:
 
 
 @cache
-def authority(name="Test Root", issuer=None):
+def authority(name="Test Root", issuer=None, days=(-1000, 3650)):
     """A certificate authority; self-signed unless `issuer` is given."""
     constraints = x509.BasicConstraints(ca=True, path_length=None)
-    return _issue(name, private_key(name, "p256"), issuer, (-1000, 3650), constraints)
+    return _issue(name, private_key(name, "p256"), issuer, days, constraints)
 
 
 @cache
