@@ -44,6 +44,7 @@ def test_the_wider_entry_can_allow_the_gap(stack, emulator):
 
     assert_mentions(refusal, f"`allow` goes on each entry that still has {WILDCARD}")
     assert allowed.changes == {"www": "delete", "web": "delete"}
+    assert_mentions(allowed.warnings("www"), "hostname-dropped", f"stops serving {HOSTNAME}")
 
 
 @pytest.mark.parametrize(

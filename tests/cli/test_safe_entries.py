@@ -93,6 +93,22 @@ def test_a_handover_that_timed_out_can_be_undone(stack, emulator):
     assert emulator.names("certificates") == [stack.id("web")]
 
 
+def test_a_successor_that_fails_after_a_time_out_is_replaced_after_a_refresh(stack, emulator):
+    site = Site(stack, emulator, *serving(WEB))
+
+    with site.visited():
+        stack.up(*impatient(serving(BY_BALANCER)), ok=False)
+        emulator.fail(stack.id("next"), reason="CAA")
+        refusal = stack.refusal()
+        refreshed = stack.refresh()
+        emulator.configure(issueAfterMs=0)
+        replaced = stack.up(*serving(BY_BALANCER))
+
+    assert_mentions(refusal, "not-issued", "has FAILED", "`pulumi refresh`")
+    assert_mentions(refreshed.warnings("next"), "CAA")
+    assert replaced.changes["next"] == "replace"
+
+
 def test_a_targeted_up_after_a_timed_out_wait_does_not_switch_early(stack, emulator):
     site = Site(stack, emulator, AUTH, *serving(WEB))
     program = impatient([AUTH, *serving(authorized("web", [HOSTNAME], AUTH))])

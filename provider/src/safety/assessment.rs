@@ -161,11 +161,15 @@ impl Assessment {
         let has_other_key = |old: &Verification| {
             old.root_key.as_ref().zip(new.root_key.as_ref()).is_some_and(|(a, b)| a != b)
         };
-        if let Some(old) = old.filter(|old| old.root != new.root || has_other_key(old)) {
-            let cause = format!(
-                "the root changes from {} to another, {}, which is not a known root",
-                old.root, new.root
-            );
+        let is_self_signed = self.chain.leaf().is_self_issued();
+        let replaced = old.filter(|old| old.root != new.root || has_other_key(old));
+        if let Some(old) = replaced.filter(|_| !is_self_signed) {
+            let other = match old.root == new.root {
+                true => "one with the same name and another key".to_owned(),
+                false => new.root.to_string(),
+            };
+            let cause =
+                format!("the root changes from {} to {other}, which is not a known root", old.root);
             return warn(
                 cause,
                 &if self.is_lone_leaf() { complete_or_trust() } else { ADD_ROOT.into() },
@@ -174,8 +178,7 @@ impl Assessment {
         if self.is_lone_leaf() && old.is_none_or(|old| old.root_key.is_none()) {
             return Some(self.unknown_issuer(false));
         }
-        let is_unexpected =
-            self.expects_known_root || self.chain.leaf().is_self_issued() || is_staging(new);
+        let is_unexpected = self.expects_known_root || is_self_signed || is_staging(new);
         is_unexpected.then(|| warn(self.unknown_root(), ADD_ROOT)).flatten()
     }
 }

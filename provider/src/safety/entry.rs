@@ -74,7 +74,10 @@ impl EntryChange<'_> {
         let room = MapEntry::MOST_CERTIFICATES.saturating_sub(self.after.len());
         let names = |some: &[&Served]| some.iter().map(|it| it.name.clone()).collect();
         Some(if pending.is_empty() {
-            Handover::Impossible(self.not_issued("Fix the cause that it reports, and replace it"))
+            Handover::Impossible(self.not_issued(
+                "Run `pulumi refresh`, which shows the cause. Fix that, and the next `up` replaces \
+                 the certificate",
+            ))
         } else if room > 0 && pending.iter().any(is_stuck) {
             // If there is not room for all, RSA serves more clients.
             old.sort_by_key(|it| (!it.works_for(self.host), !it.is_rsa()));

@@ -22,16 +22,26 @@ struct Loss {
     host: Host,
     cause: String,
     remedy: String,
+    /// Whether the entry that takes the host over allows it to be dropped.
+    is_allowed: bool,
 }
 
 impl Guard<'_> {
     /// Judges the delete of an object with these stored `outputs`.
     pub async fn delete(&self, outputs: &Spelled) -> Result<(), Failure> {
-        let resource = self.object.resource;
+        let Object { provider, resource, .. } = self.object;
         let Some(entry) = resource.map_entry else { return Ok(()) };
         let stored = Reader::new(&()).inputs(&resource.fields, outputs);
         let Some(host) = MapEntry::host(&stored) else { return Ok(()) };
-        self.conclude_delete(self.loss_by_delete(entry, &host).await).await
+        let declared = provider.memory.entries.overlapping(&host);
+        // An entry for the same host settles the matter, so the others then need not allow it.
+        let has_namesake = declared.iter().any(|it| it.host == host);
+        let is_allowed =
+            declared.iter().all(|it| it.allows_drop || (has_namesake && it.host != host));
+        match self.loss_by_delete(entry, &host, &declared).await {
+            Err(unread) if is_allowed => self.tolerate(unread, &[]).await,
+            loss => self.conclude_delete(loss).await,
+        }
     }
 
     /// Judges the replacement of an entry for a change of its provider. The engine sends the delete
@@ -44,30 +54,42 @@ impl Guard<'_> {
                 map_id(&self.object.name)
             ),
             remedy: "Use a later Pulumi, or give the new provider an alias to the old one".into(),
+            is_allowed: false,
         };
         self.conclude_delete(self.is_map_attached(RECENTLY).await.map(|is| is.then(loss))).await
     }
 
     async fn conclude_delete(&self, loss: Result<Option<Loss>, Unread>) -> Result<(), Failure> {
-        let Loss { host, cause, remedy } = match loss {
+        let Loss { host, cause, remedy, is_allowed } = match loss {
             Ok(Some(loss)) => loss,
             Ok(None) => return Ok(()),
             Err(unread) => return self.tolerate(unread, &[ChangeKind::HostnameDropped]).await,
         };
-        let summary = format!("deleting {} would stop serving {host}", self.object.name);
+        let Object { call, name, .. } = self.object;
+        if is_allowed {
+            let warning = format!(
+                "hostname-dropped: deleting {name} stops serving {host}, which `allow` permits: {cause}"
+            );
+            call.warn(&warning).await;
+            return Ok(());
+        }
+        let summary = format!("deleting {name} would stop serving {host}");
         let mut explanation = Explanation::new(&host, summary);
         explanation.add_findings([Finding::new(ChangeKind::HostnameDropped, true, cause, &remedy)]);
         self.conclude(vec![explanation]).await
     }
 
-    async fn loss_by_delete(&self, entry: MapEntry, own: &Host) -> Result<Option<Loss>, Unread> {
-        let Object { provider, name, .. } = self.object;
-        let declared = provider.memory.entries.overlapping(own);
+    async fn loss_by_delete(
+        &self,
+        entry: MapEntry,
+        own: &Host,
+        declared: &[DeclaredEntry],
+    ) -> Result<Option<Loss>, Unread> {
+        let name = &self.object.name;
         let loss = match declared.iter().find(|it| it.host == *own) {
-            Some(heir) if heir.allows_drop => None,
-            Some(heir) if self.is_sibling(heir) => Some(Loss::until_recreated(name, own)),
+            Some(heir) if self.is_sibling(heir) => Some(Loss::until_recreated(name, heir)),
             Some(heir) => Some(Loss::until_proxy_moves(name, own, heir)),
-            None => self.loss_to_overlapping(entry, own, &declared).await?,
+            None => self.loss_to_overlapping(entry, own, declared).await?,
         };
         // The proxy may have moved since the map was last read.
         let is_served = loss.is_some()
@@ -76,7 +98,8 @@ impl Guard<'_> {
         Ok(loss.filter(|_| is_served))
     }
 
-    /// The first loss of a host that the `declared` entries for wider or narrower names take over.
+    /// The loss of a host that the `declared` entries for wider or narrower names take over. It is
+    /// an allowed one only if there is no other.
     async fn loss_to_overlapping(
         &self,
         entry: MapEntry,
@@ -87,20 +110,24 @@ impl Guard<'_> {
             return Ok(None);
         }
         let narrower = declared.iter().map(|it| &it.host).filter(|it| it.falls_back_to(own));
+        let mut allowed = None;
         for host in once(own).chain(narrower) {
             let order = Vec::from_iter(once(host.clone()).chain(host.fallbacks()));
             let heirs = order.iter().flat_map(|each| declared.iter().filter(|it| it.host == *each));
-            let (siblings, elsewhere): (Vec<_>, Vec<_>) = heirs.partition(|it| self.is_sibling(it));
+            let (siblings, mut elsewhere): (Vec<_>, Vec<_>) =
+                heirs.partition(|it| self.is_sibling(it));
+            elsewhere.sort_by_key(|it| it.allows_drop);
             let sibling = siblings.first().copied();
             if sibling.is_some_and(|it| it.host.falls_back_to(own)) {
                 // That entry has had these clients all along.
                 continue;
             }
-            if let Some(loss) = self.loss_of(entry, host, sibling, &elsewhere).await? {
-                return Ok(Some(loss));
+            match self.loss_of(entry, host, sibling, &elsewhere).await? {
+                Some(loss) if !loss.is_allowed => return Ok(Some(loss)),
+                loss => allowed = allowed.or(loss),
             }
         }
-        Ok(None)
+        Ok(allowed)
     }
 
     /// Whether `host` is lost, given the entry of this map that its clients would go to, and the
@@ -116,14 +143,14 @@ impl Guard<'_> {
         if let Some(heir) = sibling
             && let Some(new) = self.certificates_for(entry, heir, host).await?
         {
-            if heir.allows_drop || Served::are_trusted_for(&new, host) {
+            if Served::are_trusted_for(&new, host) {
                 return Ok(None);
             }
             let old = self.working_certificates(entry, host).await?;
             let is_worse = |old| new.is_empty() || Served::are_worse_than(&new, old, host);
             return Ok(old.iter().any(is_worse).then(|| Loss::until_it_works(host, heir)));
         }
-        for heir in elsewhere.iter().filter(|it| !it.allows_drop) {
+        for heir in elsewhere {
             // A map that has a proxy already is another site, and not this one's successor.
             if !self.is_attached(&heir.name, RECENTLY).await?
                 && self.certificates_for(entry, heir, host).await?.is_some()
@@ -175,8 +202,8 @@ impl Guard<'_> {
 }
 
 impl Loss {
-    fn until_recreated(old: &Name, host: &Host) -> Self {
-        let map = map_id(old);
+    fn until_recreated(old: &Name, heir: &DeclaredEntry) -> Self {
+        let (map, host) = (map_id(old), &heir.host);
         Self {
             host: host.clone(),
             cause: format!(
@@ -186,6 +213,7 @@ impl Loss {
                 "Keep this entry instead of creating it again: undo the replacement or, if the \
                      resource was renamed, give it the `aliases` option"
                     .into(),
+            is_allowed: heir.allows_drop,
         }
     }
 
@@ -212,7 +240,7 @@ impl Loss {
              `allow` goes on each entry that still has {}",
             heir.host
         );
-        Self { host: host.clone(), cause, remedy }
+        Self { host: host.clone(), cause, remedy, is_allowed: heir.allows_drop }
     }
 }
 

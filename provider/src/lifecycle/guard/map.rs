@@ -21,7 +21,8 @@ impl Guard<'_> {
             Ok(false) => return,
             Ok(true) => format!(
                 "{map} is attached to a proxy, which does not follow to another map by itself. \
-                 {MOVE_THE_PROXY}. Until then the old entries keep serving, and deleting them fails"
+                 {MOVE_THE_PROXY}. Until then the old entries keep serving, and deleting them fails. \
+                 An entry whose `allow` lists hostname-dropped is deleted, and its host goes down"
             ),
             Err(Unread { error, .. }) => format!("cannot tell whether a proxy uses {map}: {error}"),
         };

@@ -1,5 +1,6 @@
 //! Runs one Pulumi command, with a plugin of its own, and audits what it leaves.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -75,10 +76,10 @@ impl Life {
         ));
 
         cloud.stall_issuance(conditions.stalls_issuance);
-        let issued = conditions.timeout_s.map(|_| cloud.issued());
-        let outcome = self.drive(&command, conditions, network.clone()).await;
+        let issued = cloud.issued();
+        let outcome = self.drive(&command, conditions, network.clone(), &issued).await;
         self.has_failed_write |= may_write && !outcome.has_succeeded;
-        let has_issued = issued.is_some_and(|before| !cloud.issued().is_subset(&before));
+        let has_issued = conditions.timeout_s.is_some() && !cloud.issued().is_subset(&issued);
         self.audit_refusals(&outcome, conditions, has_issued);
         self.audit_traffic(&network, may_write);
         let objects = cloud.objects();
@@ -100,6 +101,7 @@ impl Life {
         command: &Command,
         conditions: &Conditions,
         network: Arc<Network>,
+        issued_at_start: &BTreeSet<String>,
     ) -> Outcome {
         let (program, setup) = (&self.program, self.cloud.setup);
         let is_from_state = matches!(command, Command::Refresh | Command::Destroy);
@@ -110,7 +112,7 @@ impl Life {
         let preview = matches!(command, Command::Preview);
         let run = Run {
             host: &host,
-            oracle: Oracle { journal: &self.journal, cloud: &self.cloud },
+            oracle: Oracle { journal: &self.journal, cloud: &self.cloud, issued_at_start },
             mode: Mode { preview, timeout: conditions.timeout_s.unwrap_or_default().into() },
             flag: conditions.flag.filter(|_| !is_from_state),
             parallel: setup.parallel,

@@ -81,16 +81,21 @@ impl Oracle<'_> {
         let served = |it: &Resource| {
             let entry =
                 sites.0.values().flatten().find(|entry| Meaning::of_id(&it.stored.id) == entry.id);
-            Vec::from_iter(entry.into_iter().flat_map(|it| &it.certificates).map(|(_, it)| it))
+            Vec::from_iter(entry.into_iter().flat_map(|it| &it.certificates))
         };
-        let (before, mut after) = (served(old), served(heir));
-        after.retain(|it| it.is_issued);
+        let (before, after) = (served(old), served(heir));
+        // Google may issue a certificate between the provider's read and its refusal.
+        let was_issued = |(id, it): &&(String, Served)| {
+            !it.chain.is_empty() || self.issued_at_start.contains(id)
+        };
         let roots = state.config.roots();
         let is_worse = |old: &Served, new: &Served| {
             old.hostnames.iter().any(|host| !new.covers(host))
                 || Defect::ALL.into_iter().any(|defect| new.is_worse(old, defect, roots))
         };
-        after.is_empty() || before.iter().any(|old| after.iter().any(|new| is_worse(old, new)))
+        let mut offered = after.iter().filter(|(_, it)| it.is_issued);
+        !after.iter().any(was_issued)
+            || offered.any(|(_, new)| before.iter().any(|(_, old)| is_worse(old, new)))
     }
 }
 

@@ -14,6 +14,8 @@ mod served;
 mod sites;
 mod verdicts;
 
+use std::collections::BTreeSet;
+
 pub use defect::{Defect, Defects};
 pub use handshakes::{Consent, Handshakes};
 pub use journal::{Journal, Record, Rule, Violation};
@@ -29,4 +31,6 @@ use crate::world::Cloud;
 pub struct Oracle<'a> {
     pub journal: &'a Journal,
     pub cloud: &'a Cloud,
+    /// The managed certificates that were `ACTIVE` when the command began.
+    pub issued_at_start: &'a BTreeSet<String>,
 }
