@@ -1,5 +1,6 @@
 """Fixtures for every test that runs the Pulumi CLI."""
 
+import os
 from contextlib import ExitStack, closing
 
 import pytest
@@ -9,6 +10,12 @@ pytest.register_assert_rewrite("harness")
 from harness.emulator import Emulator  # noqa: E402
 from harness.loopback import Fence  # noqa: E402
 from harness.stack import Stack  # noqa: E402
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a test spends part of its time waiting."""
+    return os.cpu_count() + 1
 
 
 @pytest.fixture

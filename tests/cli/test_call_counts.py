@@ -13,6 +13,8 @@ def listings(result):
 
 def test_many_certificates_are_refreshed_from_listings(stack, emulator):
     emulator.configure(maxPageSize=30)
+    # The file backend otherwise rewrites the whole state after each resource.
+    stack.env |= {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "true"}
     stack.up(*MANY, *all_six().values())
     assert stack.preview().calls == []
     assert stack.up().calls == []

@@ -6,7 +6,7 @@ import ssl
 import threading
 from functools import cache
 
-_PAUSE = 0.005
+_PAUSE = 0.015
 
 
 @cache

@@ -19,6 +19,8 @@ from .paths import PLUGIN, VERSION
 from .result import Result, label_of
 
 GENERIC_PROGRAM = Path(__file__).parent / "program"
+# On the PYTHONPATH of every program, since starting Python is much of what the tests cost.
+QUICK_START = Path(__file__).parent / "quick_start"
 STACK = "dev"
 DEPLOYING = ("up", "refresh", "destroy", "import")
 
@@ -120,9 +122,10 @@ class Stack:
             "PULUMI_SKIP_UPDATE_CHECK": "true",
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
             "PULUMI_DEBUG_COMMANDS": "true",  # for --event-log
-            "PIP_DISABLE_PIP_VERSION_CHECK": "1",  # the language host runs `pip list`
             "NO_COLOR": "1",
         }
+        inherited = filter(None, [self.env.get("PYTHONPATH")])
+        self.env["PYTHONPATH"] = os.pathsep.join([*inherited, str(QUICK_START)])
         self.config = {}
         if emulator:
             self.env["GOOGLE_OAUTH_ACCESS_TOKEN"] = emulator.token
