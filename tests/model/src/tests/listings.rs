@@ -5,12 +5,14 @@ use gcpcerts_emulator::{Effect, Fault, Settings};
 use http::Method;
 use serde_json::{Value, json};
 
-use super::{Project, create, urn};
+use super::{Project, create_from, urn};
 use crate::plugin::{Host, Mode, Stored};
 
 async fn stack_of(count: usize) -> (Project, Vec<Stored>) {
     let project = Project::new(Settings { max_page_size: 100, ..Settings::default() });
-    let stack = create(&project.command().await, count, 20).await;
+    // They cost the same calls as uploaded ones, and a debug build has no PEM to parse.
+    let managed = json!({"managed": {"domains": ["example.com"]}});
+    let stack = create_from(&managed, &project.command().await, count, 20).await;
     // Latency lets concurrent reads overlap.
     project.emulator.configure(Settings { latency_ms: 50, ..project.emulator.settings() });
     (project, stack)

@@ -63,8 +63,12 @@ fn urn(number: usize) -> String {
 async fn create(host: &Host, count: usize, parallel: usize) -> Vec<Stored> {
     let declaration = Declaration::new(Slot::Cert0);
     let inputs = Speller::new(0).inputs(&declaration, &declaration.meaning(|_| String::new()));
+    create_from(&inputs, host, count, parallel).await
+}
+
+async fn create_from(inputs: &Value, host: &Host, count: usize, parallel: usize) -> Vec<Stored> {
     let create = async |number| {
-        let checked = host.check(&urn(number), &Value::Null, &inputs).await.unwrap();
+        let checked = host.check(&urn(number), &Value::Null, inputs).await.unwrap();
         (number, host.create(&urn(number), &checked, Mode::default()).await.unwrap())
     };
     let mut made: Vec<_> =
