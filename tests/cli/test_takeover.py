@@ -25,10 +25,10 @@ def record(label, cname):
 def proxy(label="edge", **certificates):
     gcp.compute.TargetHttpsProxy(label, url_map="routes", **certificates)
 
-def upload():
+def upload(**inputs):
     chain, key = Path("cert.pem").read_text(), Path("key.pem").read_text()
     pair = {"pem_certificate": chain, "pem_private_key": key}
-    return gcpcerts.Certificate("upload", self_managed=pair).id
+    return gcpcerts.Certificate("upload", self_managed=pair, **inputs).id
 """
 # As 0.3.0's example had it, `Hosts` makes the authorization, and the program makes its record.
 OWN_AUTHORIZATION = """
@@ -155,6 +155,26 @@ proxy(certificate_manager_certificates=[web.id])
 
     assert len(visitor.leaves[WWW]) == 2
     assert emulator.names("certificates") == [stack.id("web")]
+
+
+def test_replacing_a_certificate_that_a_proxy_holds_keeps_all_its_names(
+    stack, emulator, edge, write
+):
+    reader = Reader(stack, emulator)
+    write("proxy(certificate_manager_certificates=[upload()])")
+    reader.save_pair(pki.pair(WWW, APEX, issuer=INTERMEDIATE))
+    stack.up()
+    reader.save_pair(GOOD)
+    flags = ["--replace", stack.state()["upload"]["urn"]]
+
+    with edge.visited("edge", APEX, WWW):
+        error = stack.up(flags=flags, ok=False).errors()
+    write(f"proxy(certificate_manager_certificates=[upload(allow={advised_allow(error)})])")
+    with edge.visited("edge", WWW) as visitor:
+        stack.up(flags=flags)
+
+    assert advised_allow(error) == [f"hostname-dropped:{APEX}"]
+    assert len(visitor.leaves[WWW]) == 2
 
 
 def test_a_second_load_balancer_is_held_until_it_has_the_advised_allow(

@@ -84,7 +84,7 @@ impl CertificateWrite<'_> {
         match self.write.step {
             Step::Create { replaces: Some(old) } => {
                 let replaced = self.review_replacement(reader, old, review).await?;
-                self.review_namesakes(reader, &replaced, review).await
+                self.review_namesakes(reader, Some(&replaced), review).await
             }
             Step::Update { plan, old_inputs, .. } => {
                 let old = as_wanted(reader, &plan.current);
@@ -103,7 +103,7 @@ impl CertificateWrite<'_> {
             }
             Step::Create { replaces: None } | Step::Delete { .. } => {
                 self.explain(reader, None, &Spelled::Null, review);
-                self.review_namesakes(reader, &[], review).await
+                self.review_namesakes(reader, None, review).await
             }
         }
     }
@@ -112,7 +112,7 @@ impl CertificateWrite<'_> {
     async fn review_namesakes(
         &self,
         reader: &LiveReader<'_>,
-        replaces: &[Name],
+        replaces: Option<&[Name]>,
         review: &mut Review,
     ) -> Result<(), ReadError> {
         let takeover =

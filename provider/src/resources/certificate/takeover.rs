@@ -1,9 +1,10 @@
 //! Compares a new certificate with those that a proxy may hold directly, and may swap for it.
 
+use crate::behaviours::naming;
 use crate::google::Name;
 use crate::model::Canonical;
 use crate::site::guard::{LiveReader, ReadError, listed_name};
-use crate::site::serving::{Picture, Route, Served, scope_of};
+use crate::site::serving::{Served, scope_of};
 use crate::site::verdict::Takeover;
 
 /// Why a new certificate is held up. It continues "The provider assumes that".
@@ -11,24 +12,29 @@ pub const ASSUMPTION: &str =
     "a proxy holds that certificate directly, and is about to take this one";
 
 /// What clients would lose if their proxy took the `new` certificate, which has these `inputs`.
+/// Those that it `replaces` for certain are judged elsewhere, and are left out.
 ///
-/// With `--replace`, the engine does not say which certificate the new one replaces. It may be any
-/// of the same location and scope that has one of the same names. Those that it `replaces` for
-/// certain are judged elsewhere, and are left out.
+/// `replaces` is `None` for a new resource. It is also `None` with `--replace`, since the engine then
+/// does not say what is replaced. That may be any certificate of the same location and scope that has
+/// one of the same names. If its id was generated from this resource's logical name, the new
+/// certificate must take over all of its names.
 pub async fn of_namesakes(
     reader: &LiveReader<'_>,
     new: &Served,
     inputs: &Canonical,
-    replaces: &[Name],
+    replaces: Option<&[Name]>,
 ) -> Result<Takeover, ReadError> {
-    let mut today = Vec::new();
+    let mut namesakes = Vec::new();
     for other in reader.certificates_beside(&new.name).await?.iter() {
         if new.may_replace(scope_of(inputs), other) {
             let name = listed_name(&new.name, other)?;
-            if name != new.name && !replaces.contains(&name) {
-                today.push(Picture::direct(&reader.served(&name, other)));
+            if name != new.name && !replaces.is_some_and(|names| names.contains(&name)) {
+                namesakes.push(reader.served(&name, other));
             }
         }
     }
-    Ok(Takeover::new(&today, &Route::direct(new), &[]))
+    let logical_name = &reader.object.call.logical_name;
+    let may_be_own =
+        |old: &Served| replaces.is_none() && naming::is_generated_from(&old.name.id, logical_name);
+    Ok(Takeover::by_certificate(&namesakes, new, may_be_own))
 }

@@ -137,10 +137,10 @@ impl<'a> EntryContext<'a> {
             return Ok(());
         }
         let today = self.reader.serving_today(new).await?;
-        let mut takeover = Takeover::new(&today, new, &[]);
+        let mut takeover = Takeover::by_entry(&today, new, &[]);
         if !new.host.is_exact() && !takeover.comparison.hosts().is_empty() {
             let neighbours = self.reader.hosts_in(new.name.parent_name().as_ref()).await?;
-            takeover = Takeover::new(&today, new, &neighbours);
+            takeover = Takeover::by_entry(&today, new, &neighbours);
         }
         let assumption = "this entry's map, which no proxy uses yet, is about to take over";
         let comparison = review.hold_for(takeover, assumption, self.program());

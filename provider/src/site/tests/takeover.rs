@@ -13,7 +13,11 @@ use crate::testing::now;
 fn takeover(today: &str, new: &str) -> Takeover {
     let (written, neighbours) = new.split_once(' ').unwrap_or((new, ""));
     let today = Vec::from_iter(today.split('|').map(picture));
-    Takeover::new(&today, &route(written), &Vec::from_iter(neighbours.split_whitespace().map(host)))
+    Takeover::by_entry(
+        &today,
+        &route(written),
+        &Vec::from_iter(neighbours.split_whitespace().map(host)),
+    )
 }
 
 #[test]
@@ -89,7 +93,7 @@ fn a_classic_certificate_serves_its_names_while_it_is_valid() {
     for (item, new, expected) in cases {
         let classic = Served::classic("p", &item.clone().into(), &roots(&[]), now());
         let today = Vec::from_iter(classic.iter().map(Picture::direct));
-        let comparison = Takeover::new(&today, &route(new), &[]).comparison;
+        let comparison = Takeover::by_entry(&today, &route(new), &[]).comparison;
         assert_eq!(outcome_with_hosts(&comparison), expected, "{new} after {item}");
     }
 }

@@ -20,17 +20,38 @@ pub struct Takeover {
 }
 
 impl Takeover {
-    /// Compares `new` with each of the pictures of what serves `today`. `neighbours` are the hosts
-    /// of the other entries in the map of `new`.
-    pub fn new(today: &[Picture], new: &Route, neighbours: &[Host]) -> Self {
+    /// Compares the entry `new` with each of the pictures of what serves `today`. `neighbours` are
+    /// the hosts of the other entries in its map.
+    pub fn by_entry(today: &[Picture], new: &Route, neighbours: &[Host]) -> Self {
         let narrower = || neighbours.iter().filter(|other| other.is_narrower_than(&new.host));
-        let takes =
-            |host: &String| new.is_meant_for(host) && !narrower().any(|it| it.matches(host));
+        let takes = |_: &Picture, host: &str| {
+            new.is_meant_for(host) && !narrower().any(|it| it.matches(host))
+        };
+        Self::new(today, new, takes)
+    }
+
+    /// Compares the certificate `new` with each of the `others` that a proxy may hold. It takes the
+    /// hosts that it covers, and every host of a certificate that it `replaces`.
+    pub fn by_certificate(
+        others: &[Served],
+        new: &Served,
+        replaces: impl Fn(&Served) -> bool,
+    ) -> Self {
+        let takes = |before: &Picture, host: &str| {
+            let mut old = before.route_for(host).into_iter().flat_map(|route| &route.certificates);
+            new.covers(host) || old.any(&replaces)
+        };
+        Self::new(&Vec::from_iter(others.iter().map(Picture::direct)), &Route::direct(new), takes)
+    }
+
+    /// Compares `new` with each picture of `today`, for the hosts that it `takes` from that picture.
+    fn new(today: &[Picture], new: &Route, takes: impl Fn(&Picture, &str) -> bool) -> Self {
         let after = Picture::from_iter([new.clone()]);
         let mut takeover = Self::default();
         let mut needs_proxy = Vec::from_iter(new.certificates.iter().filter(|it| it.needs_entry));
         for before in today {
-            let hosts = (&before.hosts() | &after.hosts()).into_iter().filter(takes).collect();
+            let mut hosts = &before.hosts() | &after.hosts();
+            hosts.retain(|host| takes(before, host));
             let mut comparison = compare_hosts(before, &after, &hosts);
             comparison.findings.retain(|finding| finding.is_worse);
             for route in comparison.hosts().iter().filter_map(|host| before.route_for(host)) {

@@ -12,7 +12,6 @@ use super::{Client, Defects};
 use crate::program::Slot;
 
 pub const BEGAN_TO_WORK: &str = "unseen: the handshake began to work during the command";
-pub const FORGOTTEN_HOST: &str = "unseen: a forgotten host";
 const GOOGLES_DELAY: &str = "unseen: a front end has yet to follow its proxy";
 
 /// A handshake that worked with the entry `before`, and the writes that have touched it since.
@@ -53,19 +52,29 @@ impl Change<'_> {
     }
 
     fn excuse_for_write(&self) -> Option<&'static str> {
-        let Self { handshake, before, watch, now, .. } = *self;
         if self.is_allowed() {
-            return Some("handshake: broken as allowed");
+            Some("handshake: broken as allowed")
+        } else if self.is_just_left() {
+            Some(GOOGLES_DELAY)
+        } else {
+            self.looks_like_a_new_site().then_some("unseen: what a certificate replaces")
         }
-        if self.is_just_left() {
-            return Some(GOOGLES_DELAY);
-        }
-        // Nothing tells the provider which names the replaced certificate had.
-        let is_forced = before.id == handshake.map
-            && self.slots().any(|slot| watch.hidden.predecessor_of == Some(slot));
-        let is_forgotten =
-            handshake.entry(now).is_some_and(|new| !new.is_meant_for(handshake.host));
-        (is_forced && is_forgotten).then_some(FORGOTTEN_HOST)
+    }
+
+    /// Whether a proxy has lost the host with a certificate whose create was like the first create
+    /// of another site. Nothing but a shared host and a generated name could have linked the two.
+    fn looks_like_a_new_site(&self) -> bool {
+        let Self { handshake, before, watch, now, .. } = *self;
+        let (Some(slot), Some(after)) = (watch.hidden.predecessor_of, handshake.entry(now)) else {
+            return false;
+        };
+        let mut pairs = before.certificates.iter().zip(&after.certificates);
+        let is_linked = pairs.any(|(old, new)| old.shares_a_host_with(new))
+            && before.certificate_ids.iter().any(|id| slot.has_generated(id));
+        before.id == handshake.map
+            && self.slots().any(|written| written == slot)
+            && !after.is_meant_for(handshake.host)
+            && !is_linked
     }
 
     fn excuse_for_delete(&self) -> Option<&'static str> {

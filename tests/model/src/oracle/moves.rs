@@ -1,7 +1,7 @@
 //! The promise when a proxy moves to another map. The provider never sees that write, but it
 //! decides when the entries that the proxy waits for are done.
 
-use super::excuses::{BEGAN_TO_WORK, Change, FORGOTTEN_HOST};
+use super::excuses::{BEGAN_TO_WORK, Change};
 use super::handshakes::{Handshake, Watch};
 use super::sites::{Entry, FrontEnd, Sites};
 use super::{Client, Defects, Handshakes, Meaning, Rule};
@@ -83,7 +83,7 @@ impl Move<'_> {
         if change.works(handshake, before, &Defects::new()) {
             return Some("handshake: still works after a move");
         }
-        let Some(after) = after else { return Some(FORGOTTEN_HOST) };
+        let Some(after) = after else { return Some("unseen: a forgotten host") };
         let as_it_was = watch.at_start.entry(&after.id);
         let at_start = self.working_entry(handshake, &watch.at_start);
         if change.is_allowed() {

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Defect::{self, *};
 use super::{Defects, Meaning};
 use crate::pki::{Facts, PKI, RSA_KEY, Usage};
+use crate::program::HOSTS;
 use crate::world::Objects;
 
 /// A certificate as a load balancer would serve it.
@@ -101,6 +102,10 @@ impl Served {
 
     pub fn covers(&self, host: &str) -> bool {
         self.hostnames.iter().any(|name| name_covers(name, host))
+    }
+
+    pub fn shares_a_host_with(&self, other: &Self) -> bool {
+        HOSTS.iter().any(|host| self.covers(host) && other.covers(host))
     }
 
     pub fn has_names_of(&self, other: &Self) -> bool {

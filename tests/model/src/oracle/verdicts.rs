@@ -97,17 +97,21 @@ impl Write<'_> {
     /// Whether a proxy that may hold another certificate would be worse off with this one.
     fn harms_a_namesake(&self, harm: Harm, objects: &Objects) -> bool {
         let (new, wanted) = (self.intent.certificate(), &self.intent.meaning);
-        let certificates = objects.iter().filter(|(id, _)| id.contains("/certificates/"));
-        certificates.map(|(_, object)| object).any(|object| {
+        let slot = self.intent.declaration.slot;
+        let mut certificates = objects.iter().filter(|(id, _)| id.contains("/certificates/"));
+        certificates.any(|(id, object)| {
             let other = Meaning::of_object(object);
             let is_beside =
                 ["project", "location", "scope"].iter().all(|it| other.one(it) == wanted.one(it));
             let may_be_held = direct_proxy(object).is_some()
                 || other.one("location") != Some("global")
                 || other.one("scope").is_some();
-            let old = Entry::alone(&Served::of_object(object, objects));
+            let old = Served::of_object(object, objects);
+            // A copy that has left the state looks like one that `--replace` replaces.
+            let may_be_replaced = slot.has_generated(id) && old.shares_a_host_with(&new);
+            let is_taken = may_be_replaced || new.covers(harm.host);
             let new = [new.clone().before_issuance().unwrap_or(new.clone())];
-            is_beside && may_be_held && new[0].covers(harm.host) && harm.is_done(&old, &new)
+            is_beside && may_be_held && is_taken && harm.is_done(&Entry::alone(&old), &new)
         })
     }
 

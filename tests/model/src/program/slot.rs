@@ -75,6 +75,13 @@ impl Slot {
         format!("{self:?}").to_lowercase()
     }
 
+    /// Whether the object `id` has a name that was generated for this resource, in any stack.
+    pub fn has_generated(self, id: &str) -> bool {
+        let name = id.rsplit('/').next().unwrap_or_default();
+        let suffix = name.strip_prefix(&format!("{}-", self.name()));
+        suffix.is_some_and(|suffix| suffix.chars().all(|digit| digit.is_ascii_hexdigit()))
+    }
+
     pub fn urn(self) -> String {
         self.kind().urn(&self.name())
     }

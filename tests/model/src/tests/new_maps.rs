@@ -193,3 +193,20 @@ async fn the_replacement_of_a_certificate_that_never_served_is_compared_with_its
     let allowed = host.check(&urn, &partial.inputs, &allowed).await.unwrap();
     host.update(&urn, &partial, &allowed, &[], BRIEFLY).await.unwrap();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_new_certificate_must_keep_the_names_only_of_what_may_be_its_own_old_copy() {
+    let stage = Stage::new().await;
+    let create = async |resource: &str, leaf| {
+        let (host, urn) = (stage.project.command().await, Certificate.urn(resource));
+        let inputs = with(upload(leaf), "scope", "EDGE_CACHE".into());
+        host.create(&urn, &host.check(&urn, &Value::Null, &inputs).await?, BRIEFLY).await
+    };
+    create("web", "www-api").await.unwrap();
+
+    let narrowed = create("web", "www").await;
+    create("web", "books-shop").await.unwrap();
+    create("other", "www").await.unwrap();
+
+    assert_fails(narrowed, &["the certificate web-", r#"["hostname-dropped:api.example.com"]"#]);
+}
