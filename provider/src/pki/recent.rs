@@ -2,27 +2,32 @@
 
 use std::collections::VecDeque;
 
-/// Enough for the resources that the engine has in hand at one time.
-const MOST_TEXTS: usize = 32;
-/// In bytes. It keeps the memory small.
-const LONGEST_TEXT: usize = 64 << 10;
+/// How many bytes of text are kept. That is room for a trust store of a few hundred CAs.
+const CAPACITY: usize = 512 << 10;
 
-/// Each text with its result, the latest first.
-pub struct Recent<T>(VecDeque<(Box<str>, T)>);
+pub struct Recent<T> {
+    /// Each text with its result, the latest first.
+    results: VecDeque<(Box<str>, T)>,
+    /// The bytes in those texts.
+    size: usize,
+}
 
 impl<T: Clone> Recent<T> {
     pub const fn new() -> Self {
-        Self(VecDeque::new())
+        Self { results: VecDeque::new(), size: 0 }
     }
 
     pub fn get(&self, text: &str) -> Option<T> {
-        self.0.iter().find(|(known, _)| **known == *text).map(|(_, parsed)| parsed.clone())
+        self.results.iter().find(|(known, _)| **known == *text).map(|(_, parsed)| parsed.clone())
     }
 
     pub fn remember(&mut self, text: &str, parsed: &T) {
-        if text.len() <= LONGEST_TEXT {
-            self.0.truncate(MOST_TEXTS - 1);
-            self.0.push_front((text.into(), parsed.clone()));
+        self.results.push_front((text.into(), parsed.clone()));
+        self.size += text.len();
+        while self.size > CAPACITY
+            && let Some((oldest, _)) = self.results.pop_back()
+        {
+            self.size -= oldest.len();
         }
     }
 }
@@ -32,14 +37,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_oldest_text_is_forgotten_and_a_long_text_is_never_kept() {
-        let (mut recent, long) = (Recent::new(), "x".repeat(LONGEST_TEXT + 1));
-        (0..=MOST_TEXTS).for_each(|number| recent.remember(&number.to_string(), &number));
-        recent.remember(&long, &0);
+    fn the_oldest_text_is_forgotten_and_an_overlong_text_is_never_kept() {
+        let (mut recent, texts) =
+            (Recent::new(), ["a", "b", "c"].map(|it| it.repeat(CAPACITY / 2)));
+        texts.iter().zip(0..).for_each(|(text, number)| recent.remember(text, &number));
+        assert_eq!(texts.each_ref().map(|text| recent.get(text)), [None, Some(1), Some(2)]);
 
-        assert_eq!(
-            ["0", "1", "32", &long].map(|text| recent.get(text)),
-            [None, Some(1), Some(32), None]
-        );
+        recent.remember(&texts.concat(), &3);
+        assert_eq!(recent.get(&texts.concat()), None);
     }
 }
