@@ -8,7 +8,6 @@ use super::takeover;
 use super::wanted::as_wanted;
 use crate::behaviours::hidden::{FORMER_OBJECTS, FormerObject};
 use crate::call::Level;
-use crate::google::Name;
 use crate::lifecycle::{Failure, Moment, Object, Predecessor, Step, Verdict, Write};
 use crate::model::Spelled;
 use crate::site::findings::{ChangeKind, Finding};
@@ -84,7 +83,7 @@ impl CertificateWrite<'_> {
         match self.write.step {
             Step::Create { replaces: Some(old) } => {
                 let replaced = self.review_replacement(reader, old, review).await?;
-                self.review_namesakes(reader, Some(&replaced), review).await
+                self.review_namesakes(reader, &replaced, review).await
             }
             Step::Update { plan, old_inputs, .. } => {
                 let old = as_wanted(reader, &plan.current);
@@ -103,7 +102,7 @@ impl CertificateWrite<'_> {
             }
             Step::Create { replaces: None } | Step::Delete { .. } => {
                 self.explain(reader, None, &Spelled::Null, review);
-                self.review_namesakes(reader, None, review).await
+                self.review_namesakes(reader, &[], review).await
             }
         }
     }
@@ -112,7 +111,7 @@ impl CertificateWrite<'_> {
     async fn review_namesakes(
         &self,
         reader: &LiveReader<'_>,
-        replaces: Option<&[Name]>,
+        replaces: &[Served],
         review: &mut Review,
     ) -> Result<(), ReadError> {
         let takeover =
@@ -134,7 +133,7 @@ impl CertificateWrite<'_> {
         reader: &LiveReader<'_>,
         replaced: &Predecessor,
         review: &mut Review,
-    ) -> Result<Vec<Name>, ReadError> {
+    ) -> Result<Vec<Served>, ReadError> {
         let live = live_predecessors(reader, replaced).await;
         let own =
             live.as_deref().ok().and_then(|live| live.iter().find(|old| old.name == replaced.name));
@@ -158,7 +157,7 @@ impl CertificateWrite<'_> {
             comparison.waits.retain(|wait| wait.awaited == Awaited::Time);
             self.add_to(review, comparison);
         }
-        Ok(live.into_iter().map(|old| old.name).collect())
+        Ok(live)
     }
 
     /// A rotation keeps the names, so only an entry with several certificates can be harmed:

@@ -158,7 +158,7 @@ async fn default_reason(
         old_outputs.is_null() || (resumed.is_some() && REPLACES.get(old_outputs).is_empty());
     let reader = guard.reader(object, Moment::Write);
     let Some(new) = as_wanted(&reader, wanted).filter(|_| is_held) else { return Ok(resumed) };
-    let takeover = takeover::of_namesakes(&reader, &new, wanted, None).await;
+    let takeover = takeover::of_namesakes(&reader, &new, wanted, &[]).await;
     let takeover =
         takeover.map_err(|unread| Failure::new(unread.describe(object.call.audience)))?;
     let mut review =

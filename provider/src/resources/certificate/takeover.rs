@@ -1,7 +1,6 @@
 //! Compares a new certificate with those that a proxy may hold directly, and may swap for it.
 
 use crate::behaviours::naming;
-use crate::google::Name;
 use crate::model::Canonical;
 use crate::site::guard::{LiveReader, ReadError, listed_name};
 use crate::site::serving::{Served, scope_of};
@@ -14,27 +13,27 @@ pub const ASSUMPTION: &str =
 /// What clients would lose if their proxy took the `new` certificate, which has these `inputs`.
 /// Those that it `replaces` for certain are judged elsewhere, and are left out.
 ///
-/// `replaces` is `None` for a new resource. It is also `None` with `--replace`, since the engine then
-/// does not say what is replaced. That may be any certificate of the same location and scope that has
-/// one of the same names. If its id was generated from this resource's logical name, the new
-/// certificate must take over all of its names.
+/// When the engine forces a replacement, the provider may not learn what is replaced, and state does
+/// not record it. So the proxy may hold any certificate of the same location and scope that has one
+/// of the same names. If its id was generated from this resource's logical name, it may be an earlier
+/// copy of this resource, and the new certificate must take over all of its names.
 pub async fn of_namesakes(
     reader: &LiveReader<'_>,
     new: &Served,
     inputs: &Canonical,
-    replaces: Option<&[Name]>,
+    replaces: &[Served],
 ) -> Result<Takeover, ReadError> {
-    let mut namesakes = Vec::new();
+    let (mut namesakes, scope) = (Vec::new(), scope_of(inputs));
     for other in reader.certificates_beside(&new.name).await?.iter() {
-        if new.may_replace(scope_of(inputs), other) {
+        let mut copies = [new].into_iter().chain(replaces);
+        if copies.clone().any(|copy| copy.may_replace(scope, other)) {
             let name = listed_name(&new.name, other)?;
-            if name != new.name && !replaces.is_some_and(|names| names.contains(&name)) {
+            if copies.all(|copy| copy.name != name) {
                 namesakes.push(reader.served(&name, other));
             }
         }
     }
     let logical_name = &reader.object.call.logical_name;
-    let may_be_own =
-        |old: &Served| replaces.is_none() && naming::is_generated_from(&old.name.id, logical_name);
+    let may_be_own = |old: &Served| naming::is_generated_from(&old.name.id, logical_name);
     Ok(Takeover::by_certificate(&namesakes, new, may_be_own))
 }

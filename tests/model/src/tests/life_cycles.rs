@@ -340,3 +340,27 @@ fn a_preview_judges_an_entrys_two_replaced_certificates_together() {
     ];
     assert_sound_steps(Setup::SIMPLE, steps, "refused: hostname-dropped");
 }
+
+#[test]
+fn a_certificate_that_outlives_a_forced_replacement_keeps_its_hosts() {
+    use {Choice::*, Slot::*};
+    let (flag, setup) =
+        (Some(Flag::ReplaceOnChanges), Setup { operation_ms: 90_000, ..Setup::SIMPLE });
+    let timed_out = Step::Up(Conditions { flag, timeout_s: Some(45), ..Conditions::default() });
+    // One chain has one of the names, and the other has none.
+    for chain in [15, 5] {
+        let held = [Step::Declare(Cert2), up(), Step::Attach, Step::Edit(Cert2, Chain, 1)];
+        let narrow = [Step::Edit(Cert2, Chain, chain), Step::Settle(Conditions::default())];
+        let steps = [&held[..], std::slice::from_ref(&timed_out), &narrow].concat();
+        assert_sound_steps(setup.clone(), steps, "refused: hostname-dropped");
+    }
+}
+
+#[test]
+fn a_preview_may_name_the_fault_of_another_new_certificate_if_each_has_one() {
+    use {Choice::*, Slot::*};
+    let program = [Step::Edit(Cert0, Source, 5), Step::Edit(Entry0, Certificates, 2)];
+    let preview = [Step::AddClassic(None), Step::Preview(Conditions::default())];
+    let steps = [&[Step::Declare(Entry0)][..], &program, &preview].concat();
+    assert_sound_steps(Setup::SIMPLE, steps, "refused: not-issued");
+}
