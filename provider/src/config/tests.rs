@@ -65,7 +65,9 @@ fn plain_http_is_for_loopback_and_explicit_credentials() {
         );
         assert!(connection.access.ambient.is_none());
     }
-    for other in ["secretManagerCustomEndpoint", "iamCredentialsCustomEndpoint"] {
+    for other in
+        ["computeCustomEndpoint", "secretManagerCustomEndpoint", "iamCredentialsCustomEndpoint"]
+    {
         let plain = settings(json!({other: "http://127.0.0.1:1"}), &[]).unwrap();
         assert!(plain.connection.access.ambient.is_none(), "{other}");
     }
@@ -110,11 +112,13 @@ fn the_override_is_spelled_as_in_terraform_and_a_billing_project_needs_it() {
 fn the_other_services_take_their_endpoints_from_the_environment() {
     let variables = [
         ("GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT", "https://secrets.example/v1/"),
+        ("GOOGLE_COMPUTE_CUSTOM_ENDPOINT", "https://compute.example/compute/v1/"),
         ("GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT", "https://iam.example/v1/"),
     ];
     let config = json!({"impersonateServiceAccount": "robot@example.com"});
     let Settings { connection, .. } = settings(config, &variables).unwrap();
     assert_eq!(connection.secret_manager.endpoint.custom_root(), Some("https://secrets.example"));
+    assert_eq!(connection.compute.endpoint.custom_root(), Some("https://compute.example"));
     let impersonation = connection.access.impersonation.unwrap();
     assert_eq!(impersonation.endpoint.as_deref(), Some("https://iam.example"));
 }

@@ -74,7 +74,9 @@ impl Objects {
         let fetch = async {
             match client.list(call, &member.collection_path(), "").await {
                 // The collection's parent is gone.
-                Err(error) if error.code == Code::NotFound => Ok(Members::default()),
+                Err(error) if error.code == Code::NotFound && member.parent.is_some() => {
+                    Ok(Members::default())
+                }
                 listed => Ok(Arc::new(listed?.into_iter().map(Arc::new).collect())),
             }
         };

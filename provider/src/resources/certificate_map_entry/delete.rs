@@ -8,14 +8,12 @@ use crate::google::Name;
 use crate::lifecycle::{Step, Write};
 use crate::pki::Hostnames;
 use crate::site::findings::{ChangeKind, Finding};
-use crate::site::guard::{GuardedWrite, LiveReader, ReadError, Review};
+use crate::site::guard::{DEPLOY_THE_ALLOW, GuardedWrite, LiveReader, ReadError, Review};
 use crate::site::serving::{Entry, Host};
 use crate::site::verdict::{DeclaredEntry, LiveEntry, LiveMap, Removal};
 
 /// How long an undeclared successor is given to be deleted too, as it is in a `destroy`.
 const GRACE: Duration = Duration::from_secs(3);
-const DEPLOY_THE_ALLOW: &str = "A delete gets the inputs of the last `up`. So undo the change, \
-    run `pulumi up` with that `allow` on this entry, and then make the change again";
 const IF_IN_THIS_STACK: &str = "The other entry may belong to another stack. If it belongs to this \
     stack, run a plain `pulumi up`, which shows the whole program to the provider. If you are \
     destroying this stack, run `pulumi destroy --continue-on-error`, and then \
@@ -31,7 +29,14 @@ impl GuardedWrite for EntryDelete<'_> {
 
     async fn review(&self, reader: &LiveReader<'_>, review: &mut Review) -> Result<(), ReadError> {
         let reader = &reader.asking_after(reader.program().start_of_deletes());
-        let Some(removal) = self.read(reader).await? else { return Ok(()) };
+        let Some(mut removal) = self.read(reader).await? else { return Ok(()) };
+        let next_maps = removal.next_maps();
+        if !next_maps.is_empty() {
+            let others = removal.other_maps.iter_mut().filter(|map| next_maps.contains(&map.name));
+            for map in others.chain([&mut removal.map]) {
+                complete(reader, map).await?;
+            }
+        }
         let mut verdict = removal.verdict();
         let declared_hosts =
             BTreeSet::from_iter(verdict.holders.iter().flat_map(|it| it.hosts.clone()));
@@ -144,6 +149,18 @@ async fn read_map(
 ) -> Result<LiveMap, ReadError> {
     let entries = reader.entries(&name, |other| other.overlaps(host)).await?;
     Ok(LiveMap { entries: with_certificates(reader, &entries, |_| true).await?, name, is_attached })
+}
+
+/// Gives `map` all its entries, and each entry its certificates.
+async fn complete(reader: &LiveReader<'_>, map: &mut LiveMap) -> Result<(), ReadError> {
+    let entries = reader.entries(&map.name, |_| true).await?;
+    let routes = reader.many_routes(&entries).await?.into_iter().zip(&entries);
+    let mut all =
+        Vec::from_iter(routes.map(|(route, it)| LiveEntry { route, created: it.created }));
+    // An entry that was read by its name may not be listed yet.
+    map.entries.retain(|known| entries.iter().all(|entry| entry.name != known.route.name));
+    map.entries.append(&mut all);
+    Ok(())
 }
 
 async fn with_certificates(

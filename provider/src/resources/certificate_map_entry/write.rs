@@ -15,6 +15,9 @@ const ADD_THE_NAME: &str = "Add the host to the certificate's names, or give the
     output in this entry";
 const SKIP_THE_PREVIEW: &str =
     "If another provider makes the entry's new certificate, run `pulumi up --skip-preview`";
+const ONE_OF_SEVERAL: &str = "A preview cannot tell which of the run's new certificates the entry \
+    gets, and each would be refused. If the entry gets another than the one above, `pulumi up \
+    --skip-preview` shows its fault, and still judges every write";
 
 pub struct EntryWrite<'a>(pub &'a Write<'a>);
 
@@ -193,7 +196,8 @@ impl<'a> EntryContext<'a> {
         }
         let Some(refusal) = refusal else { return self.review(known.with(None), review).await };
         *review = refusal;
-        review.explanation.note = Some(SKIP_THE_PREVIEW);
+        review.explanation.note =
+            Some(if candidates.len() > 1 { ONE_OF_SEVERAL } else { SKIP_THE_PREVIEW });
         Ok(())
     }
 

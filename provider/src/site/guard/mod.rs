@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 pub use self::classic_list::list_classic;
 pub use self::dns_records::{require_dns_records, require_record_for_one};
+pub use self::pending_write::DEPLOY_THE_ALLOW;
 use self::pending_write::PendingWrite;
 pub use self::program::{PlannedCertificate, Program};
 pub use self::read_error::{ReadError, listed_name};

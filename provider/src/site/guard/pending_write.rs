@@ -10,12 +10,16 @@ use super::{
 };
 use crate::call::{Audience, Interrupted, Level};
 use crate::google::{Code, Name};
-use crate::lifecycle::{Failure, Moment, Verdict, Write};
+use crate::lifecycle::{Failure, Moment, Step, Verdict, Write};
 use crate::site::findings::list;
 use crate::site::verdict::{Awaited, Refusals};
 
 /// How long a certificate is given to appear, if this run has begun to create it.
 const TIME_TO_BE_CREATED: Duration = Duration::from_secs(120);
+
+/// How to follow the advice to set an `allow` on an entry that is being deleted.
+pub const DEPLOY_THE_ALLOW: &str = "A delete gets the inputs of the last `up`. So undo the change, \
+    run `pulumi up` with that `allow` on this entry, and then make the change again";
 
 type Conclusion = Result<Verdict, Failure>;
 
@@ -161,9 +165,12 @@ impl<'a> PendingWrite<'a> {
                     Code::PermissionDenied => format!("Grant {permission}"),
                     _ => "Try again".to_owned(),
                 };
-                Failure::new(cause).with_remedy(format!(
+                let is_delete = matches!(self.write.step, Step::Delete { .. });
+                let remedy = format!(
                     "Nothing was written. {remedy} or, to write without the check, {advice}"
-                ))
+                );
+                let failure = Failure::new(cause).with_remedy(remedy);
+                failure.with_remedy(if is_delete { DEPLOY_THE_ALLOW } else { "" })
             }
             (.., how_to_skip) => {
                 let again = how_to_skip

@@ -2,6 +2,8 @@
 //!
 //! A read that fails is always an error. It never passes for an empty list or an absent object.
 
+use std::collections::HashMap;
+use std::slice;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -136,6 +138,27 @@ impl<'a> LiveReader<'a> {
                 certificates.push(found.ok_or_else(|| ReadError::Missing(name.clone().into()))?);
             }
             routes.push(entry.route(certificates));
+        }
+        Ok(routes)
+    }
+
+    /// The `entries` of one map as routes. One list saves a read for each of their certificates.
+    pub async fn many_routes(&self, entries: &[Entry]) -> Result<Vec<Route>, ReadError> {
+        let Some(any) = entries.iter().flat_map(|entry| &entry.certificates).next() else {
+            return self.routes(entries, |_| true).await;
+        };
+        let mut listed = HashMap::new();
+        for found in self.certificates_beside(any).await?.iter() {
+            listed.insert(listed_name(any, found)?, Arc::clone(found));
+        }
+        let mut routes = Vec::new();
+        for entry in entries {
+            let served = |name| Some(self.served(name, listed.get(name)?));
+            match entry.certificates.iter().map(served).collect() {
+                Some(certificates) => routes.push(entry.route(certificates)),
+                // A list may lag a create.
+                None => routes.extend(self.routes(slice::from_ref(entry), |_| true).await?),
+            }
         }
         Ok(routes)
     }

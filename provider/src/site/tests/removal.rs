@@ -210,7 +210,14 @@ fn an_entry_that_is_being_deleted_takes_no_host_and_goes_first_if_it_would_fail_
 fn only_a_map_that_is_ready_for_every_host_is_one_to_move_the_proxy_to() {
     for (case, start) in [
         ("attached www=good api=both | unattached +*=next", "Point the proxy"),
+        ("attached www=good api=both | unattached +www=good +api=both", "Point the proxy"),
+        ("attached www=good api=expired | unattached +www=good +api=dns", "Point the proxy"),
         ("attached www=good | unattached +www=dns", "Leave the proxy"),
+        ("attached www=good | unattached +www=staging", "Leave the proxy"),
+        ("attached www=good api=both | unattached +www=good +api=dns", "Leave the proxy"),
+        ("attached www=good api=both | unattached +www=good +api=expired", "Leave the proxy"),
+        ("attached www=good api=both | unattached +www=good +*=dns api=both", "Leave the proxy"),
+        ("attached www=good P=other | unattached +www=good +P=www", "Leave the proxy"),
         ("attached www=good +api=both | unattached +www=good", "Leave the proxy"),
         ("attached www=good P=other | unattached +www=good", "Leave the proxy"),
         ("attached www=good | unattached ^www=good", "Leave the proxy"),

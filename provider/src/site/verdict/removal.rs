@@ -9,6 +9,7 @@ use super::{
     AllowHolder, Awaited, Comparison, DeclaredEntry, LiveMap, Removal, Successor,
     SuccessorLocation, compare_hosts,
 };
+use crate::google::Name;
 use crate::site::findings::{Cause, ChangeKind, Finding, list};
 use crate::site::serving::{Host, Picture, Route};
 
@@ -114,26 +115,43 @@ impl Removal {
             }
             SuccessorLocation::NextMap(map, _) => refusal(
                 Cause::ProxyNotMoved { successor: title, map: map.name.id.clone() },
-                &self.way_to(map, &compare_elsewhere(before, map, &lost)),
+                &self.way_to(map),
             ),
         }
     }
 
-    /// How to move the proxy to the `next` map. `there` is what its clients would get in that map.
-    fn way_to(&self, next: &LiveMap, there: &Comparison) -> String {
-        let waits = there.waits.iter().map(|wait| &wait.finding);
-        if let Some(Finding { cause, .. }) = there.failures().chain(waits).next() {
-            return format!(
-                "Leave the proxy where it is, since the host does not work in the new map yet: \
-                 {cause}. Mend that, and run `pulumi up` again"
-            );
-        }
+    /// The maps to which the verdict may advise moving the proxy. That advice is about every host, so
+    /// it is sound only if these maps and the deleted entry's map are whole, with all certificates.
+    pub fn next_maps(&self) -> BTreeSet<Name> {
+        let next_map = |successor: Successor<'_>| match successor.location {
+            SuccessorLocation::NextMap(map, _) => successor.declared.map(|_| map.name.clone()),
+            _ => None,
+        };
+        self.successors().into_iter().filter_map(next_map).collect()
+    }
+
+    /// Whether and how to move the proxy to the `next` map.
+    fn way_to(&self, next: &LiveMap) -> String {
         let declared = Vec::from_iter(self.declared.iter().filter(|it| it.is_in(&next.name)));
         let mut lacking = Vec::from_iter(self.map.entries.iter().map(|entry| &entry.route.host));
         lacking.retain(|host| {
             let is_for = |own: &Host| own == *host || (own.name().is_some() && own.includes(host));
             !declared.iter().any(|entry| entry.host.as_ref().is_some_and(is_for))
         });
+        let (before, whole) = (self.map.picture(|_| true), next.picture(|_| true));
+        let mut hosts = &before.hosts() | &whole.hosts();
+        hosts.retain(|host| before.route_for(host).is_some_and(|it| !lacking.contains(&&it.host)));
+        let mut there = compare_hosts(&before, &whole, &hosts);
+        // The entries that the program does not have may be about to go.
+        there.absorb(compare_hosts(&before, &next.picture(|it| self.is_declared(it)), &hosts));
+        let waits = there.waits.iter().map(|wait| &wait.finding);
+        if let Some(Finding { cause, hosts, .. }) = there.failures().chain(waits).next() {
+            return format!(
+                "Leave the proxy where it is, since {} would fail in the new map: {cause}. Mend \
+                 that, and run `pulumi up` again",
+                list(&Vec::from_iter(hosts))
+            );
+        }
         if lacking.is_empty() {
             return MOVE_THE_PROXY.to_owned();
         }

@@ -142,7 +142,7 @@ impl Removal {
         siblings.map(|entry| SuccessorLocation::SameMap(&entry.route)).chain(guessed)
     }
 
-    fn is_declared(&self, route: &Route) -> bool {
+    pub(super) fn is_declared(&self, route: &Route) -> bool {
         self.declared.iter().any(|declared| route.is_declared_as(declared))
     }
 }

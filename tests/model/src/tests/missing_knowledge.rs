@@ -144,6 +144,18 @@ async fn a_denied_list_stops_the_write_that_needs_it_and_only_warns_in_a_preview
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_list_of_maps_that_is_not_found_is_not_an_empty_list() {
+    let stage = Stage::new().await;
+    stage.add(crate::program::Kind::CertificateMap, "bare", json!({})).await;
+    stage.fault("GET", "*/certificateMaps", Effect::status(404), 0);
+
+    let host = stage.project.command().await;
+    let created = create(&host, Entry, "www", entry("bare", WWW, "good")).await;
+
+    assert_fails(created, &["certificateMaps", "Nothing was written"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_declared_entry_that_the_list_lacks_is_read_by_its_name() {
     let stage = Stage::new().await;
     stage.add(Certificate, "old", upload("expired")).await;
@@ -199,5 +211,5 @@ async fn the_stacks_allow_lets_no_write_go_unchecked() {
 
     let deleted = delete_entry(&lax, &www).await;
 
-    assert_fails(deleted, &["Grant certificatemanager.certmapentries.list"]);
+    assert_fails(deleted, &["Grant certificatemanager.certmapentries.list", "So undo the change"]);
 }

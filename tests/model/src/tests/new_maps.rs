@@ -1,18 +1,34 @@
 //! A proxy that moves to another map or certificate, and another stack's map beside ours.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use bytes::Bytes;
+use gcpcerts::{Transport, Undelivered};
 use gcpcerts_emulator::Effect;
+use http::{Request, Response};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::stage::*;
 use crate::plugin::bag::UNKNOWN;
-use crate::plugin::{Mode, Stored};
+use crate::plugin::{Host, Link, Mode, Stored};
 use crate::program::Kind::{Certificate, CertificateMap as Map, CertificateMapEntry as Entry};
 
 const BRIEFLY: Mode = Mode { preview: false, timeout: 60.0 };
 const CLASSIC: &str = "*/sslCertificates";
+
+/// A network that notes each URL, without its query.
+struct Addresses(Link, Mutex<Vec<String>>);
+
+#[async_trait::async_trait]
+impl Transport for Addresses {
+    async fn exchange(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Undelivered> {
+        let url = request.uri().to_string();
+        self.1.lock().unwrap().extend(url.split('?').next().map(String::from));
+        self.0.exchange(request).await
+    }
+}
 
 /// A project with the unattached map `next`, and the certificate `unissued`.
 async fn with_next_map() -> (Stage, Stored) {
@@ -97,6 +113,22 @@ async fn only_a_denied_or_disabled_list_of_classic_certificates_is_done_without(
 }
 
 #[tokio::test(start_paused = true)]
+async fn classic_certificates_are_listed_at_their_own_endpoint_if_one_is_set() {
+    for address in ["http://127.0.0.1:2", "http://127.0.0.1:2/compute/v1/"] {
+        let (stage, _) = with_next_map().await;
+        let seen = Arc::new(Addresses(Link(stage.project.emulator.clone()), Mutex::default()));
+        let config = json!({"project": "demo", "computeCustomEndpoint": address});
+        let host = Host::start(config, seen.clone(), Arc::default()).await;
+
+        create(&host, Entry, "www", entry("next", WWW, "good")).await.unwrap();
+
+        let mut urls = seen.1.lock().unwrap().clone();
+        urls.retain(|url| url.contains(":2/") || url.contains("sslCertificates"));
+        assert_eq!(urls, ["http://127.0.0.1:2/compute/v1/projects/demo/global/sslCertificates"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_old_entry_stays_until_a_proxy_that_has_just_moved_has_arrived() {
     for move_ms in [0, 300_000] {
         let (stage, next) = with_next_map().await;
@@ -130,6 +162,23 @@ async fn another_stacks_map_holds_up_a_delete_only_while_the_program_is_hidden()
 
     let message = assert_fails(blind, &["Leave the proxy where it is", "`allow: ["]);
     assert!(!message.contains("Point the proxy"), "{message}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refused_delete_advises_a_move_only_if_every_host_works_in_the_new_map() {
+    for (certificate, advice) in
+        [("good", "Point the proxy"), ("unissued", "since api.example.com would fail")]
+    {
+        let (stage, _) = with_next_map().await;
+        let www = stage.serve_www().await;
+        stage.add(Entry, "api", entry("sites", "api.example.com", "good")).await;
+        let host = stage.project.command().await;
+        create(&host, Entry, "moved", entry("next", WWW, "good")).await.unwrap();
+        let api = entry("next", "api.example.com", certificate);
+        create(&host, Entry, "too", with(api, "allow", json!(["not-issued"]))).await.unwrap();
+
+        assert_fails(delete_entry(&host, &www).await, &[advice]);
+    }
 }
 
 #[tokio::test(start_paused = true)]
