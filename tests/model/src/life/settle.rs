@@ -5,7 +5,7 @@
 
 use super::{Command, Conditions, Life};
 use crate::engine::Failure;
-use crate::oracle::{Meaning, Remedy, Rule};
+use crate::oracle::{Remedy, Rule};
 use crate::program::{Choice, Policy, Slot};
 use crate::world::Source;
 
@@ -110,19 +110,16 @@ impl Life {
                     }
                 }
             }
-            Some(Remedy::MoveProxy { from, to, hosts }) => {
+            Some(Remedy::MoveProxy { from, to }) => {
                 // A proxy that the program declares would go back at the next `up`.
                 self.program.has_proxy = false;
                 // An earlier remedy of the same run may have moved it already.
-                if self
-                    .cloud
-                    .objects()
-                    .get(&from)
-                    .is_some_and(|map| map.get("gclbTargets").is_some())
-                {
+                let earlier = self.cloud.objects();
+                if earlier.get(&from).is_some_and(|map| map.get("gclbTargets").is_some()) {
                     let proxy = Slot::of_id(&from).map(Slot::name).unwrap_or_default();
-                    self.cloud.move_proxy(&Source::Map(from), &to, &proxy);
-                    self.handshakes.require_working(&Meaning::of_id(&to), &hosts);
+                    let from = Source::Map(from);
+                    self.cloud.move_proxy(&from, &to, &proxy);
+                    self.handshakes.judge_advised_move(&earlier, &from, &to);
                 }
             }
             Some(Remedy::StopRefusing) => self.program.config.strictness = 0,

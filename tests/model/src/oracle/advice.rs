@@ -13,12 +13,7 @@ pub fn way_out(message: &str, id: &str) -> Option<Remedy> {
     if let Some((problem, _)) = message.split_once("\n  remedy   Point the proxy at the new map") {
         let (from, _) = id.split_once("/certificateMapEntries/")?;
         let to = format!("{}/{}", from.rsplit_once('/')?.0, problem.rsplit_once("in the map ")?.1);
-        let hosts = problem.rsplit_once("\n  affects  ")?.1.lines().next()?.split(", ");
-        return Some(Remedy::MoveProxy {
-            from: from.into(),
-            to,
-            hosts: hosts.map(String::from).collect(),
-        });
+        return Some(Remedy::MoveProxy { from: from.into(), to });
     }
     (!advised.is_empty()).then(|| Remedy::AllowDelete { id: id.into(), advised })
 }

@@ -98,8 +98,10 @@ impl Change<'_> {
             // Google says that the move is over once the new entry has left `PENDING`.
             let arriving =
                 now.attached().filter_map(|(_, map)| map.entry_for(host, FrontEnd::UpToDate));
-            let mut arriving =
-                arriving.filter(|entry| entry.is_pending && !watch.deletes.contains(&entry.id));
+            let mut arriving = arriving.filter(|entry| {
+                let is_ready = !entry.is_pending && entry.works_for(host, handshake.client);
+                !is_ready && !watch.deletes.contains(&entry.id)
+            });
             let is_early =
                 arriving.any(|it| is_keeper(it) && it.slot().as_ref().is_some_and(is_shown));
             return (!is_early).then_some(GOOGLES_DELAY);
@@ -107,8 +109,8 @@ impl Change<'_> {
 
         // Another resource may serve the host on another load balancer, and only there.
         for (map, _) in now.attached().filter(|(other, _)| *other != map) {
-            let elsewhere = Handshake { map, client: Client::Modern, ..handshake };
-            if elsewhere.working_entry(now).is_some() {
+            let elsewhere = Handshake { map, ..handshake }.entry(now);
+            if elsewhere.is_some_and(|entry| entry.works_for(host, handshake.client)) {
                 // The host may work there through another stack's entry, which is narrower than ours.
                 let there = now.entries().filter(|entry| entry.id.starts_with(&format!("{map}/")));
                 let there = Vec::from_iter(there.filter_map(Entry::slot));
@@ -125,10 +127,16 @@ impl Change<'_> {
             return Some("unseen: that the object was taken back");
         }
 
-        // With no program to go by, the only sign is where the host's clients end up.
+        // With no program to go by, one sign is where the host's clients end up. Another is that the
+        // program has since made an entry for the host in a map that waits for a proxy.
         let up_to_date = Handshake { front_end: FrontEnd::UpToDate, ..handshake };
-        let heir = up_to_date.entry(now).filter(|heir| heir.is_meant_for(host));
-        match heir.filter(|heir| !watch.deletes.contains(&heir.id)) {
+        let is_all_hidden = !Slot::ALL.iter().any(is_shown);
+        let waiting = now.0.values().filter(|map| is_all_hidden && !map.is_attached);
+        let newer = waiting.flat_map(|map| &map.entries).filter(|entry| {
+            entry.created > before.created && entry.slot().is_some_and(|it| keepers.contains(&it))
+        });
+        let mut heirs = up_to_date.entry(now).into_iter().chain(newer);
+        match heirs.find(|heir| heir.is_meant_for(host) && !watch.deletes.contains(&heir.id)) {
             None => Some("unseen: the successor of a deleted entry"),
             Some(heir) if self.reads_lag && watch.at_start.entry(&heir.id).is_none() => {
                 Some("unseen: a successor that is not listed yet")

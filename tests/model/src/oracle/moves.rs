@@ -28,42 +28,50 @@ impl Handshakes {
             Source::Classic(_) => "proxy: moves from a classic certificate",
             Source::Nothing => "proxy: gets its first map",
         });
-        for host in HOSTS {
-            for client in Client::ALL {
-                let handshake =
-                    Handshake { map: moved.to, host, client, front_end: FrontEnd::UpToDate };
-                let Some(before) = &moved.working_entry(handshake, earlier) else { continue };
-                match moved.excuse(handshake, before) {
-                    Some(event) => self.journal.count(event),
-                    None => self.journal.require(false, Rule::HandshakesKeepWorking, || {
-                        let new = handshake.entry(&now).and_then(|entry| entry.sends(client));
-                        format!("a move from {from:?} takes {handshake:?} to {new:?}")
-                    }),
-                }
+        for handshake in moved.handshakes() {
+            let Some(before) = &moved.working_entry(handshake, earlier) else { continue };
+            match moved.excuse(handshake, before) {
+                Some(event) => self.journal.count(event),
+                None => self.journal.require(false, Rule::HandshakesKeepWorking, || {
+                    let new = handshake.entry(&now).and_then(|entry| entry.sends(handshake.client));
+                    format!("a move from {from:?} takes {handshake:?} to {new:?}")
+                }),
             }
         }
         watch.latest = now;
     }
 
-    /// Judges a move to `map` that an error has advised, for the `hosts` that the error was about.
-    pub fn require_working(&self, map: &str, hosts: &[String]) {
+    /// Judges a move that an error has advised. It must keep every handshake that has worked since
+    /// that command began, whatever the program allows.
+    pub fn judge_advised_move(&self, earlier: &Objects, from: &Source, to: &str) {
         self.journal.count("proxy: moves as advised");
         self.accept(&self.cloud.objects());
-        let watch = self.watch();
-        for host in HOSTS.into_iter().filter(|host| hosts.iter().any(|it| it == host)) {
-            let handshake =
-                Handshake { map, host, client: Client::Modern, front_end: FrontEnd::UpToDate };
-            // The host may have worked for only some clients before, too.
-            let sent = handshake.entry(&watch.latest).map_or(&[][..], |entry| &entry.certificates);
-            let is_served = sent.iter().any(|sent| sent.is_issued && sent.covers(host));
-            self.journal.require(is_served, Rule::HandshakesKeepWorking, || {
-                format!("following the advice to move the proxy takes {handshake:?} to {sent:?}")
+        let (watch, earlier, to) = (&*self.watch(), &Sites::of(earlier), &Meaning::of_id(to));
+        let moved = Move { from, to, earlier, now: &watch.latest, watch };
+        for handshake in moved.handshakes() {
+            let at_start = moved.working_entry(handshake, &watch.at_start);
+            let Some(before) = &at_start.and(moved.working_entry(handshake, earlier)) else {
+                continue;
+            };
+            let (written, now) = (Vec::new(), moved.now);
+            let change = Change { handshake, before, written, watch, now, reads_lag: false };
+            let works = change.works(handshake, before, &Defects::new());
+            self.journal.require(works, Rule::HandshakesKeepWorking, || {
+                let new = handshake.entry(now).and_then(|entry| entry.sends(handshake.client));
+                format!("following the advice to move the proxy takes {handshake:?} to {new:?}")
             });
         }
     }
 }
 
 impl Move<'_> {
+    /// Each host and client, with the map that the proxy has now.
+    fn handshakes(&self) -> Vec<Handshake<'_>> {
+        let (map, front_end) = (self.to, FrontEnd::UpToDate);
+        let of_host = |host| Client::ALL.map(|client| Handshake { map, host, client, front_end });
+        HOSTS.into_iter().flat_map(of_host).collect()
+    }
+
     /// What the proxy had for this handshake in `sites`, if that worked.
     fn working_entry(&self, handshake: Handshake, sites: &Sites) -> Option<Entry> {
         match self.from {

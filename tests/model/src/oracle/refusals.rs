@@ -32,8 +32,8 @@ pub enum Remedy {
     /// The delete of the entry `id` does harm, and the user adds the advised items to the `allow` of
     /// each resource that the error names. `None` is the deleted entry itself.
     AllowDelete { id: String, advised: Vec<(Option<Slot>, Allow)> },
-    /// The user points the proxy of one map at another, as the error about these `hosts` says.
-    MoveProxy { from: String, to: String, hosts: Vec<String> },
+    /// The user points the proxy of one map at another, as the error says.
+    MoveProxy { from: String, to: String },
     /// The user's own `refuse` lists a kind of change that does no harm.
     StopRefusing,
     /// The deletion policy is in the way.
@@ -51,7 +51,7 @@ impl Oracle<'_> {
         old: Option<&Resource>,
         state: &State,
     ) -> Option<Remedy> {
-        let write = Write { intent, old, state };
+        let write = Write { intent, old, state, guess: None };
         if write.leaves_host_uncovered(&self.cloud.objects()) {
             self.journal.count("refused: an entry's host is not covered");
             return Some(Remedy::CoverHostnames);

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
 
 use super::served::{name_covers, wildcard_of};
 use super::{Client, Meaning, Served};
@@ -31,6 +33,7 @@ pub struct Entry {
     pub certificate_ids: Vec<String>,
     pub certificates: Vec<Served>,
     pub is_pending: bool,
+    pub created: Option<OffsetDateTime>,
 }
 
 /// Only some of Google's front ends serve a `PENDING` entry, and a client may reach either kind.
@@ -133,6 +136,12 @@ impl Entry {
         }
     }
 
+    /// Whether `host` works here for `client`. A lone ECDSA certificate is a choice, and counts too.
+    pub fn works_for(&self, host: &str, client: Client) -> bool {
+        let mut sent = [client, Client::Modern].into_iter().filter_map(|it| self.sends(it));
+        sent.any(|certificate| certificate.works_for(host))
+    }
+
     /// Whether it has something to wait for.
     pub fn is_unfinished(&self) -> bool {
         self.is_pending || self.certificates.iter().any(|certificate| !certificate.is_issued)
@@ -161,6 +170,9 @@ impl Entry {
             certificate_ids,
             certificates,
             is_pending: entry["state"] == "PENDING",
+            created: entry["createTime"]
+                .as_str()
+                .and_then(|it| OffsetDateTime::parse(it, &Rfc3339).ok()),
         }
     }
 }

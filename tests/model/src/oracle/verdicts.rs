@@ -11,10 +11,13 @@ use crate::program::{HOSTS, Kind, Slot};
 use crate::world::{Objects, direct_proxy};
 
 /// A refused write of one resource.
+#[derive(Clone, Copy)]
 pub struct Write<'a> {
     pub intent: &'a Intent,
     pub old: Option<&'a Resource>,
     pub state: &'a State,
+    /// A new certificate that a preview takes for the entry's, since it does not know their ids.
+    pub guess: Option<Slot>,
 }
 
 /// One kind of harm, to the clients of one host.
@@ -26,8 +29,20 @@ pub struct Harm<'a> {
 }
 
 impl Oracle<'_> {
-    /// Whether the write would do each harm that the `advised` list names.
+    /// Whether the refusal that gives the `advised` list is right. A preview may name the harm of
+    /// another new certificate than the entry's, as long as the entry's own does some harm too.
     pub(super) fn confirms(self, write: &Write, advised: &Allow) -> bool {
+        let is_unknown = write.intent.meaning.all("certificates").any(|id| id == "unknown");
+        let does = |defect| self.does_all(write, &Allow([Permit { defect, host: None }].into()));
+        let explains = |slot| self.does_all(&Write { guess: Some(slot), ..*write }, advised);
+        self.does_all(write, advised)
+            || (is_unknown
+                && Defect::ALL.into_iter().any(does)
+                && Slot::ALL.into_iter().any(explains))
+    }
+
+    /// Whether the write would do each harm that the `advised` list names.
+    fn does_all(self, write: &Write, advised: &Allow) -> bool {
         let views = [self.at_start, &self.cloud.objects()];
         let classic = &self.cloud.proxies().classic.clone();
         let is_done = |harm: Harm, objects| match write.intent.declaration.slot.kind() {
@@ -59,9 +74,6 @@ impl Write<'_> {
 
     fn harms_by_certificate(&self, harm: Harm, objects: &Objects) -> bool {
         let (new, slot) = (self.intent.certificate(), self.intent.declaration.slot);
-        if harm.defect == NotIssued {
-            return new.chain.is_empty();
-        }
         let ignores_scope = self.intent.declaration.ignored().contains(&"scope");
         let sites = Sites::of(objects);
         // Until a successor is issued, the certificates that it replaces serve in its place.
@@ -73,6 +85,7 @@ impl Write<'_> {
                 || seen.one("scope").is_some();
             let is_worse = |old: Served| match harm.defect {
                 HostnameDropped => may_be_held && old.covers(harm.host) && !new.covers(harm.host),
+                NotIssued => may_be_held && old.covers(harm.host) && new.chain.is_empty(),
                 defect => {
                     new.is_worse(&old, defect, harm.roots)
                         || (ignores_scope
@@ -107,8 +120,9 @@ impl Write<'_> {
                 || other.one("location") != Some("global")
                 || other.one("scope").is_some();
             let old = Served::of_object(object, objects);
-            // A copy that has left the state looks like one that `--replace` replaces.
-            let may_be_replaced = slot.has_generated(id) && old.shares_a_host_with(&new);
+            // A copy that has left the state looks like one that a forced replacement has left behind.
+            let may_be_replaced =
+                slot.has_generated(id) && (self.old.is_some() || old.shares_a_host_with(&new));
             let is_taken = may_be_replaced || new.covers(harm.host);
             let new = [new.clone().before_issuance().unwrap_or(new.clone())];
             is_beside && may_be_held && is_taken && harm.is_done(&Entry::alone(&old), &new)
@@ -156,8 +170,9 @@ impl Write<'_> {
     /// The entry's new certificates, in each mixture of how they are and how the run plans them.
     fn certificate_lists(&self, objects: &Objects) -> Vec<Vec<Served>> {
         let references = self.intent.declaration.references().into_iter().map(|(_, to)| to);
+        let slots = self.guess.map_or_else(|| Vec::from_iter(references), |guess| vec![guess]);
         let mut lists = vec![Vec::new()];
-        for slot in references.filter(|slot: &Slot| slot.kind() == Kind::Certificate) {
+        for slot in slots.into_iter().filter(|slot| slot.kind() == Kind::Certificate) {
             let Some(resource) = self.state.current.get(&slot) else { continue };
             let live = objects.get(&Meaning::of_id(&resource.stored.id));
             let live = live.map(|object| Served::of_object(object, objects));
