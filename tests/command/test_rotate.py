@@ -13,6 +13,7 @@ from harness.command import Gcpcerts
 from harness.emulator import PROJECT, path_of
 from harness.hand_made import REGION, certificate_id
 from harness.handshakes import Visitor
+from harness.manual import DOCS
 from harness.result import assert_mentions
 from harness.samples import HOSTNAME
 from harness.site import EXPIRED, GOOD, INTERMEDIATE, RENEWED, ROOT, Site, serving, upload
@@ -21,6 +22,12 @@ WEB = certificate_id("web")
 REKEYED = pki.renewed(key="second", issuer=INTERMEDIATE)
 WIDER = pki.renewed(HOSTNAME, "api.example.com", issuer=INTERMEDIATE)
 LABELS = {"team": "web", "goog-pulumi-provisioned": "true"}
+PERMISSION_OF_COLLECTION = {
+    "certificates": "certs",
+    "certificateMaps": "certmaps",
+    "certificateMapEntries": "certmapentries",
+    "operations": "operations",
+}
 
 
 @pytest.fixture
@@ -46,6 +53,14 @@ def files(gcpcerts, pair, chain=None):
 
 def writes(emulator):
     return [(call.method, call.mask) for call in emulator.calls() if call.method != "GET"]
+
+
+def permission_for(call):
+    *_, parent, last = call.path.split("/")
+    if last in PERMISSION_OF_COLLECTION:
+        return f"{PERMISSION_OF_COLLECTION[last]}.list"
+    verb = {"GET": "get", "PATCH": "update"}[call.method]
+    return f"{PERMISSION_OF_COLLECTION[parent]}.{verb}"
 
 
 def assert_speaks_of_flags(text):
@@ -120,6 +135,19 @@ def test_a_certificate_that_starts_in_a_moment_is_waited_for(gcpcerts, emulator,
 
     assert_speaks_of_flags(said)
     assert visitor.leaves[HOSTNAME][-1] == early.fingerprint
+
+
+def test_it_needs_the_permissions_that_the_manual_lists(gcpcerts, emulator, visitor):
+    sentence = re.search(
+        r"rotate` needs only(.*?)\.\n", (DOCS / "configuration.md").read_text(), re.S
+    )
+    emulator.configure(operationMs=50)
+    before = len(emulator.calls())
+
+    gcpcerts.run("rotate", "web", *files(gcpcerts, RENEWED))
+
+    used = {permission_for(call) for call in emulator.calls()[before:]}
+    assert used == set(re.findall("`(.*?)`", sentence[1]))
 
 
 def test_an_outage_is_retried(gcpcerts, emulator, visitor):

@@ -53,7 +53,7 @@ def test_run_it_in_a_pipeline(reader, emulator):
 def test_share_a_site_between_stacks(team, new_stack, emulator):
     owner, pull_request, staging, _ = code_in("how-to/several-stacks.md")
     second, third = Team(new_stack(), emulator), Team(new_stack(), emulator)
-    team.deploy(owner, 'make_record("example.com", proof.dns_resource_records[0])')
+    team.deploy(owner)
     issue_where_records_exist(emulator)
     team.serve()
     owned = emulator.everything()
