@@ -26,7 +26,7 @@ pub async fn of_namesakes(
     let (mut namesakes, scope) = (Vec::new(), scope_of(inputs));
     for other in reader.certificates_beside(&new.name).await?.iter() {
         let mut copies = [new].into_iter().chain(replaces);
-        if copies.clone().any(|copy| copy.may_replace(scope, other)) {
+        if new.may_replace(scope, other) && copies.clone().any(|it| it.shares_a_name_with(other)) {
             let name = listed_name(&new.name, other)?;
             if copies.all(|copy| copy.name != name) {
                 namesakes.push(reader.served(&name, other));

@@ -104,16 +104,16 @@ impl Served {
     }
 
     /// Whether the live certificate `other` may be held by a proxy that could take this one instead.
-    /// `scope` is this one's. `other` is in the same location, and its chain is not parsed.
+    /// `scope` is this one's, and `other` is in the same location.
     pub fn may_replace(&self, scope: &str, other: &Wire) -> bool {
-        let shares_a_name = || {
-            let names = listed_names(other);
-            names.iter().any(|name| self.covers(name))
-                || self.hostnames.iter().any(|name| names.cover(name))
-        };
-        scope_of(other) == scope
-            && (!self.fits_entries || has_direct_user(other))
-            && shares_a_name()
+        scope_of(other) == scope && (!self.fits_entries || has_direct_user(other))
+    }
+
+    /// Whether it has a host in common with the live certificate `other`, whose chain is not parsed.
+    pub fn shares_a_name_with(&self, other: &Wire) -> bool {
+        let names = listed_names(other);
+        names.iter().any(|name| self.covers(name))
+            || self.hostnames.iter().any(|name| names.cover(name))
     }
 
     /// Whether `other` is the same object with the same chain.

@@ -94,7 +94,11 @@ impl Intent {
 
     /// The certificate that it asks for.
     pub fn certificate(&self) -> Served {
-        Served::of_meaning(&self.meaning).with_chain(PKI.names_within(&self.pair.to_string()))
+        // Certificates that are pasted beside the key are no part of the chain.
+        let halves = reveal(&self.pair).as_object().into_iter().flatten();
+        let chains = halves.filter(|(field, _)| !field.to_lowercase().contains("privatekey"));
+        let text = String::from_iter(chains.map(|(_, chain)| chain.to_string()));
+        Served::of_meaning(&self.meaning).with_chain(PKI.names_within(&text))
     }
 
     pub fn ignores_pair(&self) -> bool {

@@ -9,7 +9,7 @@ use super::Meaning;
 use super::plans::ignores;
 use super::refusals::replaces;
 use super::verdicts::Write;
-use crate::pki::PKI;
+use crate::pki::{PKI, Usage};
 use crate::world::Objects;
 
 const ANCHORS: &str = "trustStores.trustAnchors";
@@ -21,9 +21,12 @@ const ALLOWLIST: &str = "allowlistedCertificates";
 pub fn locks_out(before: &Meaning, after: &Meaning) -> bool {
     let (old, new) = (anchors(before), anchors(after));
     let is_let_in = |client: &str| {
-        let issuer = PKI.certificate(PKI.certificate(client).facts.issuer).facts;
+        let leaf = PKI.certificate(client).facts;
+        let issuer = PKI.certificate(leaf.issuer).facts;
+        // Google verifies a client's chain only if its leaf names clientAuth.
         after.all(ALLOWLIST).any(|listed| listed == client)
-            || (after.all(INTERMEDIATES).any(|known| known == issuer.name)
+            || (leaf.usage == Some(Usage::ClientAuth)
+                && after.all(INTERMEDIATES).any(|known| known == issuer.name)
                 && after.all(ANCHORS).any(|anchor| anchor == issuer.issuer))
     };
     let had_clients = !old.is_empty() || before.one(ALLOWLIST).is_some();

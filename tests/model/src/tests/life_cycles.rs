@@ -364,3 +364,33 @@ fn a_preview_may_name_the_fault_of_another_new_certificate_if_each_has_one() {
     let steps = [&[Step::Declare(Entry0)][..], &program, &preview].concat();
     assert_sound_steps(Setup::SIMPLE, steps, "refused: not-issued");
 }
+
+#[test]
+fn certificates_beside_an_ignored_key_do_not_mend_the_chain() {
+    use {Choice::*, Slot::*};
+    let ignored = [Step::Declare(Cert2), Step::Edit(Cert2, Ignore, 9), Step::Respell(Cert2, 49775)];
+    let steps = [&ignored[..], &[up(), Step::Edit(Cert2, Chain, 8), up()]].concat();
+    assert_sound_steps(Setup::SIMPLE, steps, "refused: chain-broken");
+}
+
+#[test]
+fn a_host_works_on_another_load_balancer_if_the_same_clients_get_on_there() {
+    use {Choice::*, Slot::*};
+    // Each entry has a broken ECDSA certificate beside a working RSA certificate.
+    let pair = [Step::Edit(Cert0, Chain, 10), Step::Edit(Cert1, Source, 10)];
+    let www = [Step::Declare(Entry0), Step::Edit(Entry0, Certificates, 2)];
+    let wildcard = [Certificates, Map, Hostname].map(|choice| Step::Edit(Entry1, choice, 11));
+    let retire = [up(), Step::Attach, Step::Remove(Entry0), Step::Settle(Conditions::default())];
+    let steps = [&pair[..], &www, &[Step::Declare(Entry1)], &wildcard, &retire].concat();
+    let event = "handshake: its host is left to another load balancer";
+    assert_sound_steps(Setup::SIMPLE, steps, event);
+}
+
+#[test]
+fn a_certificate_that_becomes_global_is_not_compared_with_those_that_no_proxy_holds() {
+    use {Choice::*, Slot::*};
+    let public = [Step::Declare(Cert0), Step::Edit(Cert0, Source, 1)];
+    let regional = [Step::Declare(Cert3), Step::Edit(Cert3, Location, 3), up()];
+    let global = [Step::Edit(Cert3, Location, 4), Step::Settle(Conditions::default())];
+    assert_sound_steps(Setup::SIMPLE, [&public[..], &regional, &global].concat(), "settled by up");
+}
