@@ -114,7 +114,9 @@ impl Planner<'_> {
         }
         for field in self.input_only_fields() {
             let wanted = plan.wanted.get(field.name);
-            if plan.current.get(field.name).is_null() && !wanted.is_null() {
+            let is_unrecorded = plan.current.get(field.name).is_null();
+            plan.is_current_assumed |= is_unrecorded;
+            if is_unrecorded && !wanted.is_null() {
                 plan.current.set(field.name, wanted.clone());
                 plan.warnings.push(format!(
                     "{}: the API never returns this field, so the existing object is taken to have \

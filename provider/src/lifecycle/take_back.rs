@@ -41,7 +41,7 @@ pub fn record(object: &Object<'_>, replaces: &Predecessor, outputs: &mut Spelled
             name: replaces.name.clone(),
             create_time: replaces.outputs.get("createTime").text().map(str::to_owned),
             pending: hidden::CREATING.get(&replaces.outputs),
-            inputs: inputs.collect(),
+            inputs: if plan.is_current_assumed { Spelled::Null } else { inputs.collect() },
         };
         record.insert(0, former);
     }
@@ -78,7 +78,8 @@ pub async fn find(
         hidden::PROJECT_NUMBERS.copy(&replaces.outputs, &mut outputs);
         news.set(NAME, former.name.id);
         let mut inputs = news.clone();
-        for field in input_only(object.resource) {
+        // As after an import, an object whose inputs nobody knows is taken to have the program's.
+        for field in input_only(object.resource).filter(|_| !former.inputs.is_null()) {
             inputs.set(field.name, former.inputs.get(field.name).clone());
         }
         let edit =

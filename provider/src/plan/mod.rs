@@ -26,6 +26,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// The live object.
     pub current: Canonical,
+    /// Whether a field that the API never returns is only assumed there, as after an import.
+    pub is_current_assumed: bool,
     /// The object as it will be once the changes are made.
     pub wanted: Canonical,
     /// Why changes force a replacement, by their paths, where the field is not simply immutable.

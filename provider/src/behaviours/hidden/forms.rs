@@ -33,7 +33,7 @@ pub struct FormerObject {
     pub create_time: Option<String>,
     /// Stands in for the time, if the object's create was not seen to finish.
     pub pending: Option<PendingCreate>,
-    /// The inputs that the API does not return.
+    /// The inputs that the API does not return. They are null if an import has left them unknown.
     pub inputs: Spelled,
 }
 

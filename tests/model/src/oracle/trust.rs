@@ -49,14 +49,29 @@ impl Write<'_> {
         let Some(old) = self.old else { return false };
         let (seen, wanted) = (&old.known.seen, &self.intent.meaning);
         let live = objects.get(&Meaning::of_id(&old.stored.id)).map(Meaning::of_object);
+        let planned = self.intent.changes(&old.known, seen).fields;
+        let is_ignored = |field: &str| ignores(self.intent.declaration.ignored(), field);
+        // An update leaves alone the drift that state has not seen.
+        let is_unplanned = |field: &str| !planned.iter().any(|it| root_of(it) == root_of(field));
         live.iter().chain([seen]).any(|before| {
-            let mut unless_ignored = Meaning::default();
-            for field in [ANCHORS, INTERMEDIATES, SPIFFE, ALLOWLIST] {
-                let is_ignored = ignores(self.intent.declaration.ignored(), field);
-                unless_ignored.add(field, if is_ignored { before } else { wanted }.all(field));
+            let after = |is_kept: &dyn Fn(&str) -> bool| {
+                let mut after = Meaning::default();
+                for field in [ANCHORS, INTERMEDIATES, SPIFFE, ALLOWLIST] {
+                    after.add(field, if is_kept(field) { before } else { wanted }.all(field));
+                }
+                after
+            };
+            match replaces(self.intent, old) {
+                // A replacement is made from the program's own inputs, whatever is ignored.
+                true => locks_out(before, wanted),
+                // State has seen nothing of an object whose create did not finish.
+                false if old.is_partial && locks_out(before, &after(&is_ignored)) => true,
+                false => locks_out(before, &after(&is_unplanned)),
             }
-            // A replacement is made from the program's own inputs, whatever is ignored.
-            locks_out(before, if replaces(self.intent, old) { wanted } else { &unless_ignored })
         })
     }
+}
+
+fn root_of(field: &str) -> &str {
+    field.split('.').next().unwrap_or(field)
 }

@@ -394,3 +394,19 @@ fn a_certificate_that_becomes_global_is_not_compared_with_those_that_no_proxy_ho
     let global = [Step::Edit(Cert3, Location, 4), Step::Settle(Conditions::default())];
     assert_sound_steps(Setup::SIMPLE, [&public[..], &regional, &global].concat(), "settled by up");
 }
+
+#[test]
+fn an_imported_object_is_taken_back_whether_or_not_its_new_tags_are_reverted() {
+    use {Choice::*, Slot::*};
+    let imported =
+        [Step::Edit(Trust, Name, 1), up(), Step::Edit(Trust, Tags, 1), Step::Import(Trust)];
+    // The delete of the old trust config fails.
+    let kind = FaultKind::Denied;
+    let faults = vec![PlannedFault { kind, target: Target::Write, skip: 1, times: 1 }];
+    let renamed =
+        [Step::Edit(Trust, Name, 2), Step::Up(Conditions { faults, ..Default::default() })];
+    for back in [Step::Revert, Step::Edit(Trust, Name, 1)] {
+        let steps = [&imported[..], &renamed, &[back]].concat();
+        assert_settles(Trust, &steps, "delete: the object was taken back");
+    }
+}
