@@ -73,6 +73,20 @@ def test_hosts_of_one_stack_are_told_how_to_split_and_to_share(team):
     assert shared.changes == {"second": "create", f"second/{APEX}": "create"}
 
 
+def test_a_renamed_hosts_is_told_to_take_its_old_name_as_an_alias(team):
+    team.deploy(hosts("site", APEX))
+    team.serve()
+    alias = 'opts=pulumi.ResourceOptions(aliases=[pulumi.Alias(name="site")])'
+
+    with team.visited(APEX):
+        team.paste(hosts("renamed", APEX))
+        error = team.stack.refusal()
+        renamed = team.deploy(hosts("renamed", APEX, more=alias))
+
+    assert_mentions(error, "If you renamed `renamed`, add its old name to the `aliases` option")
+    assert renamed.writes == []
+
+
 def test_two_new_hosts_for_one_domain_are_told_to_declare_its_authorization(team, emulator):
     team.paste(hosts("blue", APEX), hosts("green", APEX))
     error = team.stack.refusal()
