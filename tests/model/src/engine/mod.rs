@@ -19,7 +19,7 @@ use futures_util::stream::{self, StreamExt};
 pub use self::flag::Flag;
 #[cfg(test)]
 pub use self::up::op_for;
-use crate::oracle::{Allow, Handshakes, Known, Meaning, Op, Oracle, Remedy};
+use crate::oracle::{Allow, Handshakes, Known, Meaning, Op, Oracle, Remedy, Served};
 use crate::plugin::{Host, Mode, Stored};
 use crate::program::{Config, Slot};
 
@@ -103,6 +103,19 @@ impl State {
             let items = resource.known.allowed.0.iter().map(ToString::to_string);
             resource.stored.inputs["allow"] = items.collect();
         }
+    }
+
+    /// Whether `slot` has an old copy that the provider has no record of, and that has no host in
+    /// common with the current copy.
+    pub fn has_lost_track_of(&self, slot: Slot) -> bool {
+        let served = |resource: &Resource| Served::of_meaning(&resource.known.seen);
+        let current = self.current.get(&slot).and_then(|it| it.known.planned.clone());
+        let is_linked = |copy: &Resource| {
+            slot.has_generated(&copy.stored.id)
+                && current.as_ref().is_some_and(|it| it.shares_a_host_with(&served(copy)))
+        };
+        let mut copies = self.superseded.iter().filter(|copy| copy.slot == slot);
+        copies.any(|copy| copy.known.is_beyond_recall && !is_linked(copy))
     }
 
     /// Notes that the provider has no record of the superseded copies of `slot`.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::Life;
-use crate::engine::{Failure, Flag, Resource, Run};
+use crate::engine::{Failure, Flag, Resource, Run, State};
 use crate::oracle::{Consent, Hidden, Op, Oracle, Rule, objects};
 use crate::plugin::{Host, Mode};
 use crate::program::{Program, Slot};
@@ -49,16 +49,14 @@ pub struct Outcome {
 }
 
 impl Conditions {
-    fn hidden(&self) -> Hidden {
+    fn hidden(&self, state: &State) -> Hidden {
         let is_hidden = |slot: &Slot| {
             self.changes_version || self.flag.is_some_and(|flag| !flag.includes(*slot))
         };
         Hidden {
             from_deletes: Slot::ALL.into_iter().filter(is_hidden).collect(),
-            predecessor_of: match self.flag {
-                Some(Flag::Replace(slot)) => Some(slot),
-                _ => None,
-            },
+            replaces_unseen: self.flag == Some(Flag::Replace(Slot::HELD))
+                || state.has_lost_track_of(Slot::HELD),
             classic_certificates: false,
         }
     }
@@ -83,7 +81,7 @@ impl Life {
         if !runs_program {
             consent.config = self.state.config;
         }
-        let hidden = &conditions.hidden();
+        let hidden = &conditions.hidden(&self.state);
         if may_write {
             self.handshakes.begin(consent.clone(), hidden.clone(), &at_start);
         }

@@ -65,14 +65,12 @@ impl Change<'_> {
     /// of another site. Nothing but a shared host and a generated name could have linked the two.
     fn looks_like_a_new_site(&self) -> bool {
         let Self { handshake, before, watch, now, .. } = *self;
-        let (Some(slot), Some(after)) = (watch.hidden.predecessor_of, handshake.entry(now)) else {
-            return false;
-        };
+        let Some(after) = handshake.entry(now) else { return false };
         let mut pairs = before.certificates.iter().zip(&after.certificates);
         let is_linked = pairs.any(|(old, new)| old.shares_a_host_with(new))
-            && before.certificate_ids.iter().any(|id| slot.has_generated(id));
-        before.id == handshake.map
-            && self.slots().any(|written| written == slot)
+            && before.certificate_ids.iter().any(|id| Slot::HELD.has_generated(id));
+        watch.hidden.replaces_unseen
+            && before.id == handshake.map
             && !after.is_meant_for(handshake.host)
             && !is_linked
     }

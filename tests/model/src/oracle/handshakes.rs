@@ -22,8 +22,8 @@ pub struct Handshakes {
 pub struct Hidden {
     /// The declared resources that the process which gets the deletes is not shown.
     pub from_deletes: BTreeSet<Slot>,
-    /// The resource whose replacement is created with no sign of what it replaces.
-    pub predecessor_of: Option<Slot>,
+    /// Whether the certificate that a proxy holds is replaced, or has been, with no sign of that.
+    pub replaces_unseen: bool,
     /// Whether the provider has been denied their list.
     pub classic_certificates: bool,
 }

@@ -49,13 +49,19 @@ impl Handshakes {
         let (watch, earlier, to) = (&*self.watch(), &Sites::of(earlier), &Meaning::of_id(to));
         let moved = Move { from, to, earlier, now: &watch.latest, watch };
         for handshake in moved.handshakes() {
-            let at_start = moved.working_entry(handshake, &watch.at_start);
-            let Some(before) = &at_start.and(moved.working_entry(handshake, earlier)) else {
+            let (Some(first), Some(last)) = (
+                moved.working_entry(handshake, &watch.at_start),
+                moved.working_entry(handshake, earlier),
+            ) else {
                 continue;
             };
-            let (written, now) = (Vec::new(), moved.now);
-            let change = Change { handshake, before, written, watch, now, reads_lag: false };
-            let works = change.works(handshake, before, &Defects::new());
+            // A delete of that command may have given the host another certificate for a moment.
+            let now = moved.now;
+            let works = [first, last].iter().any(|before| {
+                let written = Vec::new();
+                let change = Change { handshake, before, written, watch, now, reads_lag: false };
+                change.works(handshake, before, &Defects::new())
+            });
             self.journal.require(works, Rule::HandshakesKeepWorking, || {
                 let new = handshake.entry(now).and_then(|entry| entry.sends(handshake.client));
                 format!("following the advice to move the proxy takes {handshake:?} to {new:?}")

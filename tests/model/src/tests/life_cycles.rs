@@ -410,3 +410,15 @@ fn an_imported_object_is_taken_back_whether_or_not_its_new_tags_are_reverted() {
         assert_settles(Trust, &steps, "delete: the object was taken back");
     }
 }
+
+/// The new certificate has no names, so nothing links it to the one that the proxy holds.
+#[test]
+fn a_replace_that_changes_every_name_is_unseen_also_if_the_next_up_finishes_it() {
+    use {Choice::*, Slot::*};
+    let flag = Some(Flag::Replace(Cert2));
+    let timed_out = Step::Up(Conditions { flag, timeout_s: Some(45), ..Conditions::default() });
+    let held = [Step::Declare(Cert2), up(), Step::Attach];
+    let steps = [&held[..], &[Step::Edit(Cert2, Source, 7), timed_out, up()]].concat();
+    let setup = Setup { operation_ms: 90_000, ..Setup::SIMPLE };
+    assert_sound_steps(setup, steps, "unseen: what a certificate replaces");
+}

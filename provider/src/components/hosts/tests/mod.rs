@@ -287,6 +287,13 @@ fn a_mistake_gets_an_error_that_names_it() {
 }
 
 #[test]
+fn a_map_in_another_project_is_taken_once_project_names_that_one() {
+    let map = "projects/theirs/locations/global/certificateMaps/m";
+    let inputs = json!({"hosts": {"a.com": {}}, "map": map, "project": "theirs"});
+    assert_eq!(children(inputs, "Certificate", &["project"]), ["s/a.com: theirs"]);
+}
+
+#[test]
 fn what_decides_the_children_must_be_known() {
     let with_unknown = |keys: &[&str]| {
         let nest = |inner, key: &&str| Spelled::from_iter([(*key, inner)]);
