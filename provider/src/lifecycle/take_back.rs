@@ -84,7 +84,10 @@ pub async fn find(
         }
         let edit =
             Edit { old_inputs: &inputs, old_outputs: &outputs, news: &news, ignore_changes: &[] };
-        let mut resolver = Resolver::from_state(&candidate, &inputs, &outputs);
+        // The old object was not made from these inputs. So they show which id goes with a project's
+        // number only if every reference has to be to the object's own project.
+        let evidence = if object.resource.own_project_only { &inputs } else { &Spelled::Null };
+        let mut resolver = Resolver::from_state(&candidate, evidence, &outputs);
         if !resolver.plan(Purpose::ChooseStep, edit).await?.replaces() {
             return Ok(Some(Survivor { name: candidate.name, inputs, outputs }));
         }

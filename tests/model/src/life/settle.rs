@@ -24,12 +24,18 @@ impl Life {
             let failures = self.run(Command::Refresh, conditions).await.failures;
             require(failures.is_empty(), format!("the refresh fails: {failures:?}"));
         }
+        // A FAILED certificate is replaced only by the `up` after the one that lifts its protection.
+        let mut needs_second_up =
+            self.state.current.values().any(|resource| {
+                resource.known.seen_failed && resource.known.policy == Policy::Prevent
+            });
         for remedies in 0.. {
             journal.note(|| "  up".into());
             let failures = self.run(Command::Up, conditions).await.failures;
             let has_remedies = failures.iter().all(|failure| failure.remedy.is_some());
             require(has_remedies && remedies < MOST_REMEDIES, format!("up fails: {failures:?}"));
-            if failures.is_empty() || journal.record().violation.is_some() {
+            let is_done = failures.is_empty() && !std::mem::take(&mut needs_second_up);
+            if is_done || journal.record().violation.is_some() {
                 break;
             }
             for failure in failures {

@@ -422,3 +422,13 @@ fn a_replace_that_changes_every_name_is_unseen_also_if_the_next_up_finishes_it()
     let setup = Setup { operation_ms: 90_000, ..Setup::SIMPLE };
     assert_sound_steps(setup, steps, "unseen: what a certificate replaces");
 }
+
+#[test]
+fn an_old_object_is_not_taken_back_for_a_pool_of_the_same_name_in_another_project() {
+    use {Choice::*, Slot::*};
+    let first = [Step::Declare(Issuance), Step::Edit(Issuance, Name, 1), up()];
+    let cancelled = Step::Up(Conditions { cancel_ms: Some(15), ..Conditions::default() });
+    let second = [Step::Edit(Issuance, Name, 2), Step::Edit(Issuance, Pool, 1), cancelled];
+    let steps = [&first[..], &second, &[Step::Edit(Issuance, Name, 1), up()]].concat();
+    assert_sound_steps(Setup::SIMPLE, steps, "failure: a right refusal");
+}
