@@ -46,9 +46,15 @@ impl Change<'_> {
 
     /// Whether the handshake works but for harm that the written resources allow.
     pub fn is_allowed(&self) -> bool {
-        let Self { handshake, before, watch, .. } = *self;
+        let Self { handshake, before, watch, now, .. } = *self;
         let allowed = self.slots().flat_map(|slot| watch.consent.allows(slot, handshake.host));
-        self.works(handshake, before, &allowed.collect())
+        let allowed: Defects = allowed.collect();
+        // Whoever lets an entry drop a host need not wait until another entry has taken that host.
+        let taker = Handshake { front_end: FrontEnd::UpToDate, ..handshake }.entry(now);
+        let is_handed_over =
+            taker.is_some_and(|taker| taker.is_pending && !self.written.contains(&&taker.id));
+        (is_handed_over && allowed.contains(&HostnameDropped))
+            || self.works(handshake, before, &allowed)
     }
 
     fn excuse_for_write(&self) -> Option<&'static str> {

@@ -55,8 +55,12 @@ impl Handshakes {
             ) else {
                 continue;
             };
-            // A delete of that command may have given the host another certificate for a moment.
             let now = moved.now;
+            // A rotation of that command was judged by itself, and has changed both maps alike.
+            if handshake.entry(now).is_some_and(|it| it.certificate_ids == first.certificate_ids) {
+                continue;
+            }
+            // A delete of that command may have given the host another certificate for a moment.
             let works = [first, last].iter().any(|before| {
                 let written = Vec::new();
                 let change = Change { handshake, before, written, watch, now, reads_lag: false };
