@@ -163,9 +163,11 @@ fn written<'a>(
     if after.id != before.id {
         return Vec::from_iter(latest.entry(&after.id).is_none().then_some(&after.id));
     }
-    if after.certificate_ids != before.certificate_ids {
-        return vec![&after.id];
-    }
-    let pairs = before.certificates.iter().zip(&after.certificates).zip(&after.certificate_ids);
-    pairs.filter(|((old, new), _)| old.chain != new.chain).map(|(_, id)| id).collect()
+    // A rotation may take effect in the same instant as a write of the entry.
+    let repointed = (after.certificate_ids != before.certificate_ids).then_some(&after.id);
+    let olds = || before.certificate_ids.iter().zip(&before.certificates);
+    let news = after.certificate_ids.iter().zip(&after.certificates);
+    let rotated =
+        news.filter(|(id, new)| olds().any(|(it, old)| it == *id && old.chain != new.chain));
+    repointed.into_iter().chain(rotated.map(|(id, _)| id)).collect()
 }

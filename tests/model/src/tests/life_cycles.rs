@@ -352,7 +352,7 @@ fn a_certificate_that_outlives_a_forced_replacement_keeps_its_hosts() {
         let held = [Step::Declare(Cert2), up(), Step::Attach, Step::Edit(Cert2, Chain, 1)];
         let narrow = [Step::Edit(Cert2, Chain, chain), Step::Settle(Conditions::default())];
         let steps = [&held[..], std::slice::from_ref(&timed_out), &narrow].concat();
-        assert_sound_steps(setup.clone(), steps, "refused: hostname-dropped");
+        assert_sound_steps(setup, steps, "refused: hostname-dropped");
     }
 }
 
