@@ -21,8 +21,8 @@ pub async fn users_of(object: &Object<'_>) -> Result<Vec<String>, Failure> {
             Ok(found) => users.extend(found),
             // Listing the children of an object that does not exist gives a 404.
             Err(error) if error.code == Code::NotFound => {}
-            // No handshake rests on this list. Google refuses to delete a certificate that an entry
-            // has, and each entry's own write is judged.
+            // No handshake rests on this list. Google refuses to delete an object that is in use,
+            // and each write of one of its users is judged by itself.
             Err(error) if error.code == Code::PermissionDenied && is_last_resort => {
                 object
                     .call
