@@ -2,10 +2,11 @@
 //!
 //! It admits a call when fewer than the quota were made in the last minute, so a small stack never
 //! waits and a large one uses all that it may. Other clients share the quota, so a 429 also puts
-//! a gap between calls, which shrinks again with each success.
+//! a gap between calls, which shrinks again with each success. It does not shrink while a write is
+//! being refused, or the reads that judge that write again could use up all the quota that comes free.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
@@ -27,6 +28,8 @@ pub(super) struct Pacer {
     /// Held by the call that goes next. Tokio's mutex is fair, so calls go in their order.
     turn: tokio::sync::Mutex<()>,
     state: Mutex<State>,
+    /// Each write that the API is refusing for quota has a clone.
+    refused_writes: Arc<()>,
 }
 
 #[derive(Default)]
@@ -42,7 +45,8 @@ struct State {
 
 impl Pacer {
     pub fn new(per_minute: u32) -> Self {
-        Self { per_minute, turn: tokio::sync::Mutex::new(()), state: Mutex::default() }
+        let (turn, state, refused_writes) = Default::default();
+        Self { per_minute, turn, state, refused_writes }
     }
 
     /// Waits until one more call is allowed, and counts it.
@@ -82,9 +86,16 @@ impl Pacer {
         }
     }
 
+    /// Keeps the gap between calls from shrinking, until the result is dropped.
+    pub fn note_refused_write(&self) -> Arc<()> {
+        Arc::clone(&self.refused_writes)
+    }
+
     pub fn speed_up(&self) {
-        let mut state = lock(&self.state);
-        state.gap = state.gap * 9 / 10;
+        if Arc::strong_count(&self.refused_writes) == 1 {
+            let mut state = lock(&self.state);
+            state.gap = state.gap * 9 / 10;
+        }
     }
 
     fn next_due(&self) -> Option<Instant> {

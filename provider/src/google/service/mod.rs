@@ -82,6 +82,7 @@ impl Service {
         let mut backoff = backoff();
         // Only retries after an outage are limited, so they are counted apart.
         let (mut attempts, mut retries, mut earlier) = (0, 0, None);
+        let mut refused_write = None;
         loop {
             let had_fallback = self.auth.has_fallback();
             let error = match self.attempt(call, request, attempts).await {
@@ -99,6 +100,9 @@ impl Service {
                 }
                 Code::RateLimited => {
                     self.pacer.slow_down();
+                    if request.precondition.is_some() {
+                        refused_write.get_or_insert_with(|| self.pacer.note_refused_write());
+                    }
                     call.report_for_stack(Level::Info, "waiting for quota: the API answered 429")
                         .await;
                     call.sleep(pause).await

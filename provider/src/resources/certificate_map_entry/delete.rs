@@ -30,14 +30,15 @@ impl GuardedWrite for EntryDelete<'_> {
     async fn review(&self, reader: &LiveReader<'_>, review: &mut Review) -> Result<(), ReadError> {
         let reader = &reader.asking_after(reader.program().start_of_deletes());
         let Some(mut removal) = self.read(reader).await? else { return Ok(()) };
-        let next_maps = removal.next_maps();
-        if !next_maps.is_empty() {
-            let others = removal.other_maps.iter_mut().filter(|map| next_maps.contains(&map.name));
-            for map in others.chain([&mut removal.map]) {
+        let mut verdict = removal.verdict();
+        if !verdict.next_maps.is_empty() {
+            let others = removal.other_maps.iter_mut();
+            let next = others.filter(|map| verdict.next_maps.contains(&map.name));
+            for map in next.chain([&mut removal.map]) {
                 complete(reader, map).await?;
             }
+            verdict = removal.verdict();
         }
-        let mut verdict = removal.verdict();
         let declared_hosts =
             BTreeSet::from_iter(verdict.holders.iter().flat_map(|it| it.hosts.clone()));
         review.refusals.heed(verdict.holders);

@@ -30,6 +30,9 @@ pub struct RemovalVerdict {
     pub holders: Vec<AllowHolder>,
     /// The hosts that fail because of an entry that the program is not known to have.
     pub hosts_of_undeclared: BTreeSet<String>,
+    /// The maps to which a failure may advise moving the proxy. That advice is about every host, so it
+    /// is sound only if these maps and the deleted entry's map are whole, with all their certificates.
+    pub next_maps: BTreeSet<Name>,
 }
 
 /// The deleted entry's map, without the other entries that are being deleted. A host cannot count
@@ -53,6 +56,11 @@ impl Removal {
             comparison.findings.retain(|finding| finding.is_worse);
             for failure in &mut comparison.findings {
                 failure.kind = Some(ChangeKind::HostnameDropped);
+            }
+            if let (Some(_), SuccessorLocation::NextMap(map, _), [_, ..]) =
+                (successor.declared, successor.location, &comparison.findings[..])
+            {
+                verdict.next_maps.insert(map.name.clone());
             }
             match successor.declared {
                 Some(declared) => verdict.holders.extend(self.holder(declared, &successor, &hosts)),
@@ -118,16 +126,6 @@ impl Removal {
                 &self.way_to(map),
             ),
         }
-    }
-
-    /// The maps to which the verdict may advise moving the proxy. That advice is about every host, so
-    /// it is sound only if these maps and the deleted entry's map are whole, with all certificates.
-    pub fn next_maps(&self) -> BTreeSet<Name> {
-        let next_map = |successor: Successor<'_>| match successor.location {
-            SuccessorLocation::NextMap(map, _) => successor.declared.map(|_| map.name.clone()),
-            _ => None,
-        };
-        self.successors().into_iter().filter_map(next_map).collect()
     }
 
     /// Whether and how to move the proxy to the `next` map.

@@ -154,7 +154,7 @@ impl Generator {
             move_ms: self.one_of(&[0, 30_000]),
             reads_lag: self.rng.u8(..4) == 0,
             max_page_size: self.one_of(&[2, 100]),
-            // A minute must have room for a write and for all the reads that judge it.
+            // The provider slows down to 12 calls a minute, and no further.
             quota: self.one_of(&[300, 300, 300, 20]),
             pace: self.one_of(&[300, 300, 300, 10]),
             has_controller: self.rng.u8(..4) == 0,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::future::join;
 use gcpcerts::{Transport, Undelivered};
-use gcpcerts_emulator::Effect;
+use gcpcerts_emulator::{Effect, Settings};
 use http::{Request, Response};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
@@ -108,6 +108,23 @@ async fn a_write_that_has_waited_for_quota_is_judged_again() {
         assert_fails(join(write, break_it).await.0, &["certificate next", "expired"]);
         assert_eq!(stage.writes(), 0, "{method}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_gets_through_although_its_reads_could_use_up_the_quota() {
+    let stage = Stage::new().await;
+    let (www, emulator) = (stage.serve_www().await, &stage.project.emulator);
+    // A delete that is shown no program lists the entries of each of these.
+    for number in 0..12 {
+        stage.add(crate::program::Kind::CertificateMap, &format!("m{number}"), json!({})).await;
+    }
+    sleep(Duration::from_secs(61)).await;
+    emulator.configure(Settings { requests_per_minute: 15, ..Settings::default() });
+
+    delete_entry(&stage.project.command().await, &www).await.unwrap();
+
+    let requests = stage.project.requests();
+    assert!(requests.iter().any(|it| it.method == "DELETE" && it.status == Some(429)));
 }
 
 #[tokio::test(start_paused = true)]
