@@ -28,7 +28,8 @@ impl GuardedWrite for EntryDelete<'_> {
     }
 
     async fn review(&self, reader: &LiveReader<'_>, review: &mut Review) -> Result<(), ReadError> {
-        let reader = &reader.asking_after(reader.program().start_of_deletes());
+        let subject = &self.0.object.call.subject;
+        let reader = &reader.asking_after(reader.program().start_of_deletes(subject));
         let Some(mut removal) = self.read(reader).await? else { return Ok(()) };
         let mut verdict = removal.verdict();
         if !verdict.next_maps.is_empty() {

@@ -73,9 +73,14 @@ impl Program {
         has(&self.deleted_entries, entry)
     }
 
-    /// When the engine went on from the program's writes to its deletes. Only a delete may ask. A
-    /// proxy that follows the program has moved by then, and an earlier read may not show that.
-    pub fn start_of_deletes(&self) -> Instant {
+    /// When the engine went on from the program's writes to its deletes. Only the delete with this
+    /// `subject` may ask. A proxy that follows the program has moved by then, and an earlier read may
+    /// not show that.
+    pub fn start_of_deletes(&self, subject: &str) -> Instant {
+        // A dependent that makes way for a replacement is deleted before those writes.
+        if lock(&self.entries).get(subject).is_some_and(|entry| entry.is_from_state()) {
+            return Instant::now();
+        }
         *lock(&self.start_of_deletes).get_or_insert_with(Instant::now)
     }
 
@@ -90,7 +95,7 @@ impl Program {
     pub fn is_seen_around(&self, deleted: &Entry) -> bool {
         let Some(map) = deleted.name.parent_name() else { return false };
         let has_certificate = || deleted.certificates.iter().any(|it| has(&self.objects, it));
-        lock(&self.entries).values().any(|entry| entry.is_in(&map))
+        lock(&self.entries).values().any(|entry| entry.is_in(&map) && !entry.is_from_state())
             || (has(&self.objects, &map) && has_certificate())
     }
 

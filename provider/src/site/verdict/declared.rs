@@ -23,6 +23,12 @@ impl DeclaredEntry {
         self.name.as_ref()?.parent_name()
     }
 
+    /// Whether it is known only as a dependent of a resource that is deleted before its replacement.
+    /// The engine then shows its stored inputs, even to a process that never sees the program.
+    pub fn is_from_state(&self) -> bool {
+        self.allow.is_none()
+    }
+
     /// Whether it is known to be in `map`.
     pub fn is_in(&self, map: &Name) -> bool {
         self.map().is_some_and(|own| own.may_be(map))

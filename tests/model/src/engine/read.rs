@@ -34,7 +34,12 @@ impl Run<'_> {
         }
         self.oracle.journal.count(if is_changed { "refresh: drift" } else { "refresh: no drift" });
         self.oracle.refreshed(&old, new.as_mut(), is_changed);
-        self.state.borrow_mut().swap(&old, new);
+        let mut state = self.state.borrow_mut();
+        // The record of a resource's old copies leaves the state with it.
+        if new.is_none() && old.copy.is_none() {
+            state.forget_copies(old.slot);
+        }
+        state.swap(&old, new);
         Ok(())
     }
 

@@ -62,6 +62,10 @@ impl Oracle<'_> {
         if old.slot.kind() != Kind::CertificateMapEntry {
             return self.cloud.is_held_from_outside(&id).then_some(Remedy::Detach);
         }
+        // The advice is then about the create that was to follow, and is judged as such.
+        if is_ahead && failure.message.starts_with("cannot replace") {
+            return None;
+        }
         let mut views = vec![Sites::of(self.at_start), Sites::of(&self.cloud.objects())];
         // An entry that is being deleted at the same time cannot be counted on to take over.
         for other in self.deletes.borrow().iter().filter(|other| **other != id) {

@@ -432,3 +432,15 @@ fn an_old_object_is_not_taken_back_for_a_pool_of_the_same_name_in_another_projec
     let steps = [&first[..], &second, &[Step::Edit(Issuance, Name, 1), up()]].concat();
     assert_sound_steps(Setup::SIMPLE, steps, "failure: a right refusal");
 }
+
+#[test]
+fn an_old_process_that_is_asked_about_a_dependent_is_not_seeing_the_program() {
+    use {Choice::*, Slot::*};
+    let serve = [Step::Declare(Entry0), Step::Declare(Entry1), up(), Step::Attach];
+    let part = [Step::Edit(Cert0, Chain, 11), Step::Edit(Entry0, Certificates, 1)];
+    let flag = Some(Flag::DeleteFirst);
+    let upgraded = Step::Up(Conditions { flag, changes_version: true, ..Conditions::default() });
+    let replace = [Step::Edit(Map0, Tags, 4), Step::Edit(Cert0, Source, 4), upgraded];
+    let steps = [&serve[..], &part, &[Step::Settle(Conditions::default())], &replace].concat();
+    assert_sound_steps(Setup::SIMPLE, steps, "delete: a host still needs the entry");
+}
