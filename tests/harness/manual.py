@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -47,6 +48,8 @@ class Reader:
     def save(self, name: str, text: str) -> Path:
         path: Path = self.stack.directory / name
         path.write_text(text)
+        # Python would run its cached copy of a file that keeps its size within one second.
+        shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
         return path
 
     def save_pair(self, pair: Pair, chain: str = "cert.pem", key: str = "key.pem") -> None:
