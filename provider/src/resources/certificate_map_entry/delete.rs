@@ -9,7 +9,7 @@ use crate::lifecycle::{Step, Write};
 use crate::pki::Hostnames;
 use crate::site::findings::{ChangeKind, Finding};
 use crate::site::guard::{DEPLOY_THE_ALLOW, GuardedWrite, LiveReader, ReadError, Review};
-use crate::site::serving::{Entry, Host};
+use crate::site::serving::{Entry, Host, Route};
 use crate::site::verdict::{DeclaredEntry, LiveEntry, LiveMap, Removal};
 
 /// How long an undeclared successor is given to be deleted too, as it is in a `destroy`.
@@ -156,9 +156,7 @@ async fn read_map(
 /// Gives `map` all its entries, and each entry its certificates.
 async fn complete(reader: &LiveReader<'_>, map: &mut LiveMap) -> Result<(), ReadError> {
     let entries = reader.entries(&map.name, |_| true).await?;
-    let routes = reader.many_routes(&entries).await?.into_iter().zip(&entries);
-    let mut all =
-        Vec::from_iter(routes.map(|(route, it)| LiveEntry { route, created: it.created }));
+    let mut all = live_entries(reader.many_routes(&entries).await?, &entries);
     // An entry that was read by its name may not be listed yet.
     map.entries.retain(|known| entries.iter().all(|entry| entry.name != known.route.name));
     map.entries.append(&mut all);
@@ -170,8 +168,13 @@ async fn with_certificates(
     entries: &[Entry],
     needs_certificates: impl Fn(&Entry) -> bool,
 ) -> Result<Vec<LiveEntry>, ReadError> {
-    let routes = reader.routes(entries, needs_certificates).await?.into_iter().zip(entries);
-    Ok(routes.map(|(route, entry)| LiveEntry { route, created: entry.created }).collect())
+    Ok(live_entries(reader.routes(entries, needs_certificates).await?, entries))
+}
+
+/// Pairs each of the `entries` with its route.
+fn live_entries(routes: Vec<Route>, entries: &[Entry]) -> Vec<LiveEntry> {
+    let pairs = routes.into_iter().zip(entries);
+    pairs.map(|(route, entry)| LiveEntry { route, created: entry.created }).collect()
 }
 
 /// The names on the certificates of each `declared` entry for `PRIMARY`, if all of those exist.

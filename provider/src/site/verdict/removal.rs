@@ -57,13 +57,15 @@ impl Removal {
             for failure in &mut comparison.findings {
                 failure.kind = Some(ChangeKind::HostnameDropped);
             }
-            if let (Some(_), SuccessorLocation::NextMap(map, _), [_, ..]) =
-                (successor.declared, successor.location, &comparison.findings[..])
-            {
-                verdict.next_maps.insert(map.name.clone());
-            }
             match successor.declared {
-                Some(declared) => verdict.holders.extend(self.holder(declared, &successor, &hosts)),
+                Some(declared) => {
+                    verdict.holders.extend(self.holder(declared, &successor, &hosts));
+                    if let SuccessorLocation::NextMap(map, _) = successor.location
+                        && !comparison.findings.is_empty()
+                    {
+                        verdict.next_maps.insert(map.name.clone());
+                    }
+                }
                 None => {
                     let failures = comparison.failures();
                     verdict.hosts_of_undeclared.extend(failures.flat_map(|it| it.hosts.clone()));

@@ -96,7 +96,7 @@ impl Intent {
     pub fn certificate(&self) -> Served {
         // Certificates that are pasted beside the key are no part of the chain.
         let halves = reveal(&self.pair).as_object().into_iter().flatten();
-        let chains = halves.filter(|(field, _)| !field.to_lowercase().contains("privatekey"));
+        let chains = halves.filter(|(field, _)| !is_private_key(field));
         let text = String::from_iter(chains.map(|(_, chain)| chain.to_string()));
         Served::of_meaning(&self.meaning).with_chain(PKI.names_within(&text))
     }
@@ -119,8 +119,8 @@ impl Intent {
         let ignored = self.declaration.ignored();
         let mut fields = self.meaning.differences(object);
         // An ignored key is the live one, and a renewal needs no other.
-        let is_key = |path: &&str| path.to_lowercase().contains("privatekey");
-        let is_renewal = ignored.iter().all(is_key) && self.meaning.key() == object.key();
+        let is_renewal =
+            ignored.iter().all(|path| is_private_key(path)) && self.meaning.key() == object.key();
         fields.retain(|&field| match field {
             "name" => self.meaning.one("name").is_some(),
             "selfManaged" if is_renewal => true,
@@ -183,6 +183,11 @@ impl Changes {
     pub fn is_empty(&self) -> bool {
         self.fields.is_empty() && self.labels.is_empty()
     }
+}
+
+/// Whether the field at `path` gives the key of a pair, under any of its names.
+fn is_private_key(path: &str) -> bool {
+    path.to_lowercase().contains("privatekey")
 }
 
 /// Whether `ignoreChanges` names the field, a block around it, or a half of it.
